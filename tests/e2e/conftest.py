@@ -1,0 +1,72 @@
+"""Fixtures for tests of the real binary: $KEYTOP names it, and $PG_BINDIR picks the server."""
+
+import contextlib
+import itertools
+import os
+from pathlib import Path
+
+import pytest
+
+from lab import Cluster
+from lab.janitor import Janitor
+from program import Keytop
+from terminal import Terminal
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def janitor():
+    """janitor.spawn() starts a process that ends with the test, however the test ends."""
+    with contextlib.closing(Janitor()) as janitor:
+        yield janitor
+
+
+@pytest.fixture
+def keytop(janitor, tmp_path):
+    """The binary, with tmp_path as its home and working directory."""
+    path = Path(os.environ.get("KEYTOP", ROOT / "build" / "keytop")).resolve()
+    if not path.is_file():
+        pytest.fail(f"{path} does not exist: build keytop, or set KEYTOP", pytrace=False)
+    program = Keytop(path, janitor, tmp_path)
+    yield program
+    assert not program.sanitizer_reports(), program.sanitizer_reports()
+
+
+@pytest.fixture
+def terminal(keytop, janitor, tmp_path):
+    """terminal([keytop.path, ...], size=(80, 24), env={...}) opens a Terminal."""
+    serial = itertools.count()
+
+    def open_terminal(command, size=(80, 24), env=None):
+        return Terminal(janitor, janitor.dir / f"tmux-{next(serial)}", command, size,
+                        {**keytop.env, **(env or {})}, tmp_path)
+
+    return open_terminal
+
+
+@pytest.fixture(scope="session")
+def template():
+    with Cluster() as cluster:
+        cluster.stop()
+        yield cluster
+
+
+@pytest.fixture
+def new_cluster(template):
+    """new_cluster(max_connections=20) starts a server that is this test's own."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(Cluster(settings=settings, template=template))
+
+
+@pytest.fixture
+def cluster(new_cluster):
+    """A server that is this test's own."""
+    return new_cluster()
+
+
+@pytest.fixture(scope="session")
+def idle_cluster(template):
+    """A shared server, for tests that only connect and look."""
+    with Cluster(template=template) as cluster:
+        yield cluster
