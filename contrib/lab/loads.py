@@ -19,7 +19,7 @@ LOADS = Path(__file__).resolve().parent.parent / "loads"
 KEYS = {
     "load": {"description", "min_version", "extensions_in", "role", "standby", "saturates"},
     "setup": {"database", "sql"},
-    "hold": {"database", "sql", "blocks"},
+    "hold": {"database", "sql", "clients", "blocks"},
     "pgbench": {"database", "sql", "clients", "options"},
     "expect": {"verdict", "never", "object", "database", "key_is_cause", "secondary",
                "needs_pages", "named_without_pages"},
@@ -63,11 +63,14 @@ class Load:
     benches: list[Script]
     expect: Expectation
 
+    def require(self, version: int) -> None:
+        if version < self.min_version:
+            raise LabError(f"{self.name} needs PostgreSQL {self.min_version} or later, and this "
+                           f"is {version}: set PG_BINDIR to a newer server's bin directory")
+
     def prepare(self, cluster: Cluster) -> None:
         """Creates the load's objects, pg_buffercache and pageinspect, and applies its settings."""
-        if cluster.version < self.min_version:
-            raise LabError(f"{self.name} needs PostgreSQL {self.min_version} or later, and this "
-                           f"is {cluster.version}: set PG_BINDIR to a newer server's bin directory")
+        self.require(cluster.version)
         for setup in self.setups:
             cluster.sql(setup.sql, setup.database)
         schema = self.extensions_schema
@@ -89,7 +92,8 @@ class Load:
             run = Run(server, [])
             stack.callback(run.stop)
             for hold in self.holds:
-                run.clients.append(server.hold(hold.sql, hold.database, wait=not hold.blocks))
+                run.clients.extend(server.hold(hold.sql, hold.database, wait=not hold.blocks)
+                                   for _ in range(hold.clients))
             for bench in self.benches:
                 run.clients.append(server.pgbench(bench.sql, bench.clients, *bench.options,
                                                   database=bench.database))
