@@ -54,6 +54,11 @@ def find_bindir() -> Path:
     return Path(on_path).resolve().parent
 
 
+def major_version(bindir: Path) -> int:
+    release = subprocess.check_output([bindir / "postgres", "-V"], text=True).split()[2]
+    return int("".join(itertools.takewhile(str.isdigit, release)))
+
+
 def free_port() -> int:
     while True:
         port = random.SystemRandom().choice(PORTS)
@@ -78,8 +83,7 @@ class Cluster:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("PG")}
         if password:
             self.env["PGPASSWORD"] = password
-        release = subprocess.check_output([self.bindir / "postgres", "-V"], text=True).split()[2]
-        self.version = int("".join(itertools.takewhile(str.isdigit, release)))
+        self.version = major_version(self.bindir)
         self._settings = {**SETTINGS, **(settings or {})}
         self._template = template
         self._password = password

@@ -7,6 +7,7 @@ goes to work when the pipe closes, for whatever reason.
 
 from __future__ import annotations
 
+import os
 import shutil
 import signal
 import subprocess
@@ -20,7 +21,9 @@ from .process import end_family
 
 class Janitor:
     def __init__(self) -> None:
-        self.dir = Path(tempfile.mkdtemp(prefix="keytop-lab-"))
+        # /tmp is often in memory, where there is no I/O to wait for.
+        parent = os.environ.get("TMPDIR") or "/var/tmp"
+        self.dir = Path(tempfile.mkdtemp(prefix="keytop-lab-", dir=parent)).absolute()
         self._children: dict[subprocess.Popen[str], int] = {}
         self._process = subprocess.Popen(
             [sys.executable, "-B", "-c", f"from {__name__} import sweep; sweep()", self.dir],
@@ -34,9 +37,10 @@ class Janitor:
     def spawn(self, command: Sequence[object], end_with: int = signal.SIGKILL,
               **options: Any) -> subprocess.Popen[str]:
         """Starts a child out of reach of the terminal's signals. Options go to Popen."""
-        options = {"stdin": subprocess.DEVNULL, "cwd": self.dir, **options}
+        options = {"stdin": subprocess.DEVNULL, "cwd": self.dir, "start_new_session": True,
+                   **options}
         child = subprocess.Popen([str(word) for word in command], encoding="utf-8",
-                                 errors="surrogateescape", start_new_session=True, **options)
+                                 errors="surrogateescape", **options)
         self._tell(child.pid, end_with)
         self._children[child] = end_with
         return child

@@ -1,0 +1,99 @@
+"""The part of contrib/try that follows the build."""
+
+from __future__ import annotations
+
+import contextlib
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+
+from .cluster import Cluster, find_bindir, major_version
+from .loads import Load, Run, load_names, read_load
+from .process import LabError
+
+DEFAULT_LOAD = "serial"
+STOP_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGTERM)
+
+# A load writes tens of megabytes a second for as long as the screen is left open.
+GB = 1 << 30
+MAX_DISK_USE = 16 * GB
+MIN_DISK_FREE = 1 * GB
+
+
+def say(message: str) -> None:
+    with contextlib.suppress(OSError):  # the terminal may have gone
+        print(message, file=sys.stderr)
+
+
+def list_loads() -> None:
+    loads = [read_load(name) for name in load_names()]
+    width = max(len(load.name) for load in loads)
+    for load in loads:
+        needs = f" (PostgreSQL {load.min_version}+)" if load.min_version else ""
+        print(f"{load.name:{width}}  {load.description}{needs}")
+
+
+def watch(keytop: subprocess.Popen[str], run: Run) -> int:
+    """Waits for keytop, guarding the disk. The screen is keytop's, so news waits until it ends."""
+    for signum in STOP_SIGNALS:
+        signal.signal(signum, lambda number, _: keytop.send_signal(number))
+    # The terminal sends this one to keytop too.
+    signal.signal(signal.SIGINT, lambda *_: None if sys.stdin.isatty() else keytop.terminate())
+    floor = max(shutil.disk_usage(run.server.dir).free - MAX_DISK_USE, MIN_DISK_FREE)
+    while keytop.poll() is None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            keytop.wait(timeout=1)
+        if shutil.disk_usage(run.server.dir).free < floor:
+            run.stop()
+            keytop.wait()
+            say("try: the load was stopped early, so as not to fill the disk")
+    try:
+        run.check()
+    except LabError as error:
+        say(f"try: {error}")
+    return keytop.returncode if keytop.returncode >= 0 else 128 - keytop.returncode
+
+
+def show(load: Load, keytop: str, options: list[str]) -> int:
+    # Without a password, any local user could act as this one through the superuser.
+    cluster = Cluster(settings={"max_wal_size": "4GB"}, password=secrets.token_hex(16))
+    say(f"Starting PostgreSQL {cluster.version} for '{load.name}': {load.description}")
+    with cluster:
+        load.prepare(cluster)
+        with load.running(cluster) as run:
+            server, role = run.server, load.role or "postgres"
+            # The variables are for a command that keytop wraps.
+            env = {**server.env, "PGHOST": server.host, "PGPORT": str(server.port), "PGUSER": role}
+            return watch(cluster.janitor.spawn([keytop, *server.flags(role), *options],
+                                               signal.SIGTERM, env=env, stdin=None, cwd=None,
+                                               start_new_session=False), run)
+
+
+def main(action: str, *arguments: str) -> int:
+    """The action is --list, --preflight [LOAD], or --run KEYTOP [LOAD] [OPTION]..."""
+    if action == "--list":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        list_loads()
+        return 0
+    options = list(arguments)
+    keytop = options.pop(0) if action == "--run" else None
+    name = options.pop(0) if options and not options[0].startswith("-") else DEFAULT_LOAD
+    try:
+        load = read_load(name)
+    except LabError as error:
+        say(f"try: {error}; contrib/try --list names the loads")
+        return 2
+    for signum in STOP_SIGNALS:
+        signal.signal(signum, lambda number, _: sys.exit(128 + number))
+    try:
+        load.require(major_version(find_bindir()))
+        return show(load, keytop, options) if keytop else 0
+    except (LabError, OSError) as error:
+        say(f"try: {error}")
+        return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
