@@ -1,0 +1,140 @@
+/* Everything that is known about one span of time, finished and ready to be shown. */
+#ifndef KEYTOP_ANALYZE_REPORT_H
+#define KEYTOP_ANALYZE_REPORT_H
+
+#include "analyze/key_shape.h"
+#include "analyze/scaling.h"
+#include "analyze/verdict.h"
+#include "model/record.h"
+
+/* A statement's part in a wait. */
+struct statement_share {
+	const char *database, *text;
+	double sessions;
+};
+
+struct wait_row {
+	const char *name;
+	const char *meaning; /* NULL if keytop does not know the wait */
+	enum wait_class wait_class;
+	enum wait_cause cause;
+	double sessions, share; /* sessions times 1000 is ms/s */
+	double ms_per_wait;	/* where the server times its waits */
+	bool pinned;		/* listed even at zero, and always on screen */
+	struct statement_share *statements;
+	size_t n_statements;
+};
+
+/* One page in one look. */
+struct sighting {
+	int64_t time_us;
+	int64_t block;
+	double place; /* 0 to 1 along the object's file */
+	double sessions;
+	enum page_position position; /* as read from the page */
+};
+
+/* How the heat behaves from look to look. */
+enum motion {
+	MOTION_UNKNOWN,	 /* seen once */
+	MOTION_FIXED,	 /* the same page */
+	MOTION_MOVING,	 /* a crowd on a few pages, new ones each time */
+	MOTION_SCATTERED /* no crowd anywhere */
+};
+
+/* The heat in one object, with its partitions. */
+struct hot_page_row {
+	const char *database, *object; /* object is NULL if the pages could not be traced */
+	enum object_kind kind;
+	enum page_role role;
+	int file;	 /* 0 for none */
+	int64_t block;	 /* the most crowded page of the latest look that saw the object */
+	double place;	 /* of that block, 0 to 1 along the object's file */
+	double sessions; /* on all of its pages, per look */
+	bool pins;	 /* sessions counts holders, not only waiters */
+	enum page_position position;
+	bool position_read; /* from the pages; else it is inferred from key shape and motion */
+	enum motion motion;
+	int looks_seen;
+	struct sighting *sightings; /* of about the last minute, oldest first */
+	size_t n_sightings;
+};
+
+struct index_row {
+	const char *database, *object, *table;
+	enum object_kind kind;
+	struct key_verdict key;
+	double inserts_per_s;
+	bool inserts_estimated; /* from the table's counters */
+	double scans_per_s, reads_per_s, reads_per_insert;
+	double size_bytes, growth_bytes_per_s;
+	double cache_share;	       /* its size over the cache's; above 1 it cannot fit */
+	const struct density *density; /* NULL unless it was asked for */
+};
+
+struct statement_row {
+	const char *database, *text;
+	double sessions;
+	const char *top_wait;
+};
+
+/* In the order of the blocking tree: each session follows the one that blocks it. */
+struct session_row {
+	struct session session;
+	int depth;   /* 0 for a session that nobody blocks */
+	int blocked; /* sessions below it in the tree */
+};
+
+/* Lists are sorted, largest first. Unknown numbers are UNKNOWN. */
+struct report {
+	struct arena arena;   /* owns everything here */
+	struct server server; /* engine is NULL until the server has answered */
+	int64_t time_us;      /* the end of the span */
+	double window_s;
+	double data_age_s;  /* from the last sample to time_us */
+	bool stale;	    /* too old to describe the present */
+	const char *outage; /* why there is no connection, or NULL */
+	bool reset;	    /* counters were reset in the span */
+	int64_t samples;
+	double sample_hz;
+	double cost_share; /* of elapsed time, spent by the server on keytop */
+
+	double connections, active_sessions;
+	double class_sessions[CLASS_COUNT];
+	double cause_sessions[CAUSE_COUNT];
+	double rows_inserted_per_s, rows_written_per_s, commits_per_s, log_bytes_per_s;
+	double page_image_share; /* of the log's bytes: an upper estimate, for the whole server */
+	double log_flush_ms, data_read_ms; /* per operation */
+
+	struct verdict verdict;
+	double verdict_held_s; /* how long it has stood; UNKNOWN in a report on a fixed span */
+	struct verdict *secondary;
+	size_t n_secondary;
+	struct scaling scaling;
+
+	struct wait_row *waits;
+	size_t n_waits;
+	int looks; /* at pages; with none, an empty hot_pages says nothing */
+	struct hot_page_row *hot_pages;
+	size_t n_hot_pages;
+	struct index_row *indexes;
+	size_t n_indexes;
+	struct statement_row *statements;
+	size_t n_statements;
+	struct session_row *sessions; /* at the latest look */
+	size_t n_sessions;
+	struct probe_state *unavailable;
+	size_t n_unavailable;
+};
+
+struct window;
+
+/*
+ * Reports on a window that ends at to_us. The timeline, which may be NULL, serves to judge scaling.
+ * The report borrows nothing from either.
+ */
+struct report *report_build(const struct window *window, const struct timeline *timeline,
+			    int64_t to_us);
+void report_free(struct report *report);
+
+#endif

@@ -1,0 +1,31 @@
+/* Whether throughput still rises with concurrency: is the queue a fingerprint or the ceiling? */
+#ifndef KEYTOP_ANALYZE_SCALING_H
+#define KEYTOP_ANALYZE_SCALING_H
+
+#include "analyze/timeline.h"
+
+enum scaling_result {
+	SCALING_UNKNOWN, /* too few levels of load */
+	SCALING_RISING,
+	SCALING_CEILING
+};
+
+struct load_level {
+	double sessions, throughput;
+	double seconds; /* spent at this level */
+};
+
+struct scaling {
+	enum scaling_result result;
+	enum series metric;	   /* SERIES_ROWS_WRITTEN, or SERIES_COMMITS where no rows are */
+	double ceiling_sessions;   /* from about here, more sessions add nothing */
+	const char *summary;	   /* one sentence */
+	struct load_level *levels; /* by rising sessions */
+	size_t n_levels;
+};
+
+/* The timeline may be NULL. The result lives in the arena. */
+struct scaling scaling_judge(const struct timeline *timeline, struct span span,
+			     struct arena *arena);
+
+#endif

@@ -1,0 +1,89 @@
+/* A finding: what sessions queue for, how sure that is, and what to try. */
+#ifndef KEYTOP_ANALYZE_VERDICT_H
+#define KEYTOP_ANALYZE_VERDICT_H
+
+#include "model/waits.h"
+
+enum verdict_id {
+	VERDICT_INSUFFICIENT_DATA,
+	VERDICT_NO_ACCESS,
+	VERDICT_HEALTHY,
+	VERDICT_COMMIT_IO,
+	VERDICT_REPLICA_COMMIT,
+	VERDICT_LOG_INSERT,
+	VERDICT_LOG_RATE_LIMIT,
+	VERDICT_RANDOM_KEY_IO,
+	VERDICT_DATA_IO,
+	VERDICT_RIGHTMOST_LEAF,
+	VERDICT_LEFTMOST_LEAF,
+	VERDICT_INDEX_HOT_SPOTS,
+	VERDICT_HOT_PAGE,
+	VERDICT_HOT_SEQUENCE,
+	VERDICT_GIN_PENDING_LIST,
+	VERDICT_PAGE_CONTENTION,
+	VERDICT_RELATION_EXTENSION,
+	VERDICT_PAGE_ALLOCATION,
+	VERDICT_TEMPDB_METADATA,
+	VERDICT_ROW_LOCK,
+	VERDICT_BLOCKED,
+	VERDICT_LOCK_MANAGER,
+	VERDICT_CPU,
+	VERDICT_WORKER_EXHAUSTION,
+	VERDICT_MEMORY_GRANT,
+	VERDICT_SLOW_CLIENT,
+	VERDICT_OTHER_WAIT,
+	VERDICT_COUNT
+};
+
+enum confidence {
+	CONFIDENCE_NONE,
+	CONFIDENCE_LIKELY,   /* inferred; the verdict says what would confirm it */
+	CONFIDENCE_CONFIRMED /* the deciding evidence was observed */
+};
+
+enum answer {
+	ANSWER_UNKNOWN,
+	ANSWER_NO,
+	ANSWER_YES
+};
+
+struct sentences {
+	const char **items;
+	size_t count;
+};
+
+struct advice {
+	const char *brief; /* a few words, to follow "Try first:" */
+	const char *text;
+	/* Ready to paste in the verdict's database, or NULL. Statements are separated by a space.
+	 */
+	const char *sql;
+	bool futile; /* a popular fix that does not work; these come last */
+};
+
+/* Its strings may quote the server, so outputs escape them all. */
+struct verdict {
+	enum verdict_id id;
+	enum confidence confidence;
+	enum answer key_is_cause;
+	enum wait_cause cause;
+	const char *database, *object; /* or NULL */
+	double sessions;	       /* queued for this cause, on average */
+	bool alerts;		   /* false for no finding, and for one too unsure to page anyone */
+	const char *headline;	   /* "Rightmost-leaf contention on public.orders_pkey" */
+	const char *summary;	   /* one sentence */
+	struct sentences evidence; /* in the order of the reasoning */
+	struct sentences ruled_out; /* the first is short enough for the overview */
+	const char *to_confirm;	    /* for a likely verdict; also the last of the evidence */
+	struct advice *advice;	    /* cheapest first */
+	size_t n_advice;
+};
+
+const char *verdict_id_name(enum verdict_id id);	 /* "rightmost_leaf" */
+const char *verdict_title(enum verdict_id id);		 /* "Rightmost-leaf contention" */
+const char *confidence_name(enum confidence confidence); /* NULL for CONFIDENCE_NONE */
+
+/* False for healthy, no_access and insufficient_data. */
+bool verdict_is_finding(enum verdict_id id);
+
+#endif

@@ -1,0 +1,99 @@
+/* What keytop needs from an engine. Calls may block; nothing here prints or exits. */
+#ifndef KEYTOP_BACKEND_BACKEND_H
+#define KEYTOP_BACKEND_BACKEND_H
+
+#include "model/record.h"
+#include "util/error.h"
+#include "util/wakeup.h"
+
+/* Where to connect, as the user wrote it. NULL means not given. */
+struct target {
+	const char *host; /* -h, or -S with its ",port" or "\instance" */
+	const char *port;
+	const char *user;
+	const char *database; /* a name, a conninfo string or a URI */
+	const char
+		*password; /* from the prompt; each backend reads its own environment variables */
+	bool integrated;   /* -E */
+	bool trust_certificate; /* -C */
+	const char *ca_file;
+	const char *encrypt;
+};
+
+enum open_status {
+	OPEN_OK,
+	OPEN_UNREACHABLE,    /* nothing answered, so another engine may be worth a try */
+	OPEN_NEEDS_PASSWORD, /* the server is there, and no password was at hand */
+	OPEN_FULL,	     /* it has no room for another connection */
+	OPEN_BAD_TARGET,     /* a usage error */
+	OPEN_FAILED
+};
+
+enum probe_kind {
+	PROBE_SERVER,	/* a server record */
+	PROBE_SAMPLE,	/* a sample, in one round trip; the caller sets cost_ms */
+	PROBE_COUNTERS, /* a counters record, from the second call on */
+	PROBE_SURVEY,	/* searches the busy databases for objects worth watching: the dear part */
+	PROBE_TRAFFIC,	/* a traffic record for the watched objects */
+	PROBE_ROSTER,
+	PROBE_PAGES,
+	PROBE_DENSITY, /* only on the user's request */
+	PROBE_KIND_COUNT
+};
+
+enum probe_status {
+	PROBE_OK,
+	PROBE_UNAVAILABLE, /* out has a probe record with the reason; not worth retrying soon */
+	PROBE_TIMEOUT,	   /* or cancelled; the connection is still good */
+	PROBE_LOST
+};
+
+#define FOCUS_DATABASES 4
+
+/* What the collectors know together, which one connection alone would not. */
+struct focus {
+	const char
+		*databases[FOCUS_DATABASES]; /* where sessions were active lately, busiest first */
+	size_t n_databases;
+	double sessions[CAUSE_COUNT]; /* a recent average */
+	int64_t own_commits;	      /* the sum of all probes' commits so far */
+};
+
+struct probe_call {
+	enum probe_kind kind;
+	int64_t deadline_us;
+	const struct focus *focus;
+	const struct wakeup *cancel;   /* may be NULL; unlike stop, it spares the connection */
+	const char *database, *object; /* for PROBE_DENSITY */
+	bool forced;		       /* the user asked: run it whatever it costs */
+
+	/*
+	 * Results. The caller sets the records' times. Any probe may add catalog and probe records,
+	 * and the backend repeats those every RECORD_RESTATE_US while they matter.
+	 */
+	struct record_list out;
+	int64_t cost_us; /* the server's time, without the network's */
+	int commits;	 /* transactions that the server will count for this call */
+	struct error err;
+};
+
+/* Each backend's own. One thread at a time may use it. */
+struct conn;
+
+struct backend {
+	const struct engine *engine;
+	const char *const *uri_schemes; /* "postgresql://"; ends with NULL */
+	/* Raising stop ends any call soon. It and the target must outlive the conn. */
+	enum open_status (*open)(const struct target *target, const struct wakeup *stop,
+				 int64_t deadline_us, struct conn **conn, struct error *err);
+	enum probe_status (*probe)(struct conn *conn, struct probe_call *call);
+	void (*close)(struct conn *conn);
+};
+
+/* Those built in, in the order in which they are tried; ends with NULL. */
+extern const struct backend *const backends[];
+
+/* NULL if keytop was built without it. */
+const struct backend *backend_for(const struct engine *engine);
+
+#endif

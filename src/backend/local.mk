@@ -1,0 +1,5 @@
+libkeytop_a_SOURCES += \
+	src/backend/backend.c \
+	src/backend/backend.h \
+	src/backend/statement.h
+EXTRA_DIST += src/backend/embed-sql

@@ -1,0 +1,24 @@
+#include "model/engine.h"
+
+static const struct engine *const engines[] = { &engine_postgres, &engine_mssql };
+
+const struct engine *engine_find(const char *id)
+{
+	for (size_t i = 0; i < ARRAY_LEN(engines); i++)
+		if (same_text(engines[i]->id, id))
+			return engines[i];
+	return NULL;
+}
+
+const char *engine_quote(const struct engine *engine, struct arena *arena, const char *schema,
+			 const char *name)
+{
+	struct buffer quoted = { 0 };
+
+	if (schema) {
+		engine->quote_name(&quoted, schema);
+		buffer_add_char(&quoted, '.');
+	}
+	engine->quote_name(&quoted, name);
+	return buffer_finish(&quoted, arena);
+}

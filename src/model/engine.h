@@ -1,0 +1,27 @@
+/* What differs between engines in words: their names, their waits, and how they quote. */
+#ifndef KEYTOP_MODEL_ENGINE_H
+#define KEYTOP_MODEL_ENGINE_H
+
+#include "model/waits.h"
+#include "util/buffer.h"
+
+struct engine {
+	const char *id;	   /* in JSON, recordings and --engine */
+	const char *title; /* for people */
+	const struct wait_table *waits;
+	/* Append text as SQL, in a form that stays one inert token when pasted. */
+	void (*quote_name)(struct buffer *out, const char *name);
+	void (*quote_string)(struct buffer *out, const char *text);
+};
+
+/* Both exist whichever client libraries were built in, so that any recording can be replayed. */
+extern const struct engine engine_postgres, engine_mssql;
+
+/* NULL if there is none by that id. */
+const struct engine *engine_find(const char *id);
+
+/* schema.name, each quoted only if it has to be. A NULL schema is left out. */
+const char *engine_quote(const struct engine *engine, struct arena *arena, const char *schema,
+			 const char *name);
+
+#endif

@@ -1,0 +1,274 @@
+/*
+ * Records: what a backend saw, in terms that every engine shares. They hold facts and no judgement.
+ *
+ * - A measurement that could not be taken is UNKNOWN, and an unknown string is NULL.
+ * - Counts are increases over the span_us that ends at the record's time. Only the backend knows
+ *   when a counter was reset, and with increases any range of records can simply be summed.
+ * - Databases go by their plain name. Objects go by their qualified name, quoted as the engine
+ * needs it, which is also their identity: it survives a rewrite of the table.
+ * - Strings are untrusted bytes, in UTF-8 wherever the server's encoding allows a conversion.
+ * - Server, objects and probe records describe state. They are repeated every RECORD_RESTATE_US
+ *   while they matter, so a reader that starts RECORD_LEAD_IN_US early needs nothing older.
+ */
+#ifndef KEYTOP_MODEL_RECORD_H
+#define KEYTOP_MODEL_RECORD_H
+
+#include "model/engine.h"
+#include "model/object.h"
+#include "util/clock.h"
+
+#define RECORD_RESTATE_US (30 * SECOND_US)
+#define RECORD_LEAD_IN_US (60 * SECOND_US)
+
+struct setting {
+	const char *name, *value;
+};
+
+struct server {
+	const struct engine *engine;
+	const char *host;
+	int port;
+	const char *version; /* "18.6" */
+	int major; /* for comparisons: 18; a hosted service counts as the one it acts like */
+	const char *service; /* "Aurora", "Azure SQL Database"; NULL for the plain product */
+	const char *user, *database;
+	bool standby;
+	int cores;	    /* or schedulers; 0 if unknown */
+	double cache_bytes; /* shared_buffers, or the buffer pool */
+	double page_bytes;
+	/* Set if other sessions cannot be seen: why, and the statement that would let keytop see.
+	 */
+	const char *blind_reason, *blind_fix;
+	/* Under the engine's own names. Only that engine's advice reads them. */
+	struct setting *settings;
+	size_t n_settings;
+};
+
+/* Active sessions that had all this in common at one instant. */
+struct activity {
+	const char *wait; /* the native name, or WAIT_NAME_CPU; never an idle wait */
+	const char *database;
+	const char *statement; /* with its constants folded away */
+	double sessions;
+};
+
+/* Time that the server itself measured in one wait, waits still in progress included. */
+struct wait_time {
+	const char *wait;
+	double ms;
+	double signal_ms; /* the part spent queueing for a core afterwards */
+	double count;	  /* waits begun */
+};
+
+struct sample {
+	int64_t span_us; /* the time that this sample stands for; never reaches across a gap */
+	struct activity *activity;
+	size_t n_activity;
+	/* If timed, wait_times give the amount of each wait, and activity only that of CPU. */
+	bool timed;
+	struct wait_time *wait_times;
+	size_t n_wait_times;
+	bool reset; /* the server's timers fell, so wait_times say nothing about this span */
+	double connections; /* clients, active or not, without keytop's own */
+	double hidden;	    /* those whose state keytop may not see */
+	double runnable;    /* tasks queued for a core, if the server tells */
+	double cost_ms;	    /* the server's time on all of keytop's probes during the span */
+};
+
+enum counter {
+	COUNTER_ROWS_INSERTED,
+	COUNTER_ROWS_UPDATED,
+	COUNTER_ROWS_DELETED,
+	COUNTER_COMMITS, /* without keytop's own */
+	COUNTER_LOG_BYTES,
+	COUNTER_LOG_PAGE_IMAGES,
+	COUNTER_LOG_FLUSHES,
+	COUNTER_LOG_FLUSH_MS,
+	COUNTER_DATA_READS,
+	COUNTER_DATA_READ_MS,
+	COUNTER_COUNT
+};
+
+/* The whole server's work. */
+struct counters {
+	int64_t span_us;
+	bool reset; /* some counters fell; those are UNKNOWN */
+	double increase[COUNTER_COUNT];
+};
+
+enum usage {
+	USAGE_INSERTS, /* entries added; for an index an estimate, unless the engine counts them */
+	USAGE_UPDATES,
+	USAGE_DELETES,
+	USAGE_SCANS,
+	USAGE_READS,	/* pages that were not in the cache */
+	USAGE_READ_MS,	/* waiting for those */
+	USAGE_LATCH_MS, /* waiting for its leaf or data pages in memory */
+	USAGE_UPPER_LATCH_MS,
+	USAGE_LOCK_MS,
+	USAGE_NEW_PAGES, /* splits and appends */
+	USAGE_COUNT
+};
+
+/* One object's work. An object that is being watched is listed even when it did nothing. */
+struct object_usage {
+	const char *database, *object;
+	int64_t span_us;
+	double increase[USAGE_COUNT];
+	double size_bytes;
+};
+
+struct traffic {
+	struct object_usage *objects;
+	size_t n_objects;
+};
+
+/* Descriptions. An object is described no later than the first record that names it. */
+struct catalog {
+	struct object *objects;
+	size_t n_objects;
+};
+
+struct page {
+	const char *database;
+	const char *object; /* NULL if it could not be traced */
+	int file;	    /* 0 where an object's pages have one numbering */
+	int64_t block;
+	double object_blocks; /* the length of the object's own file, if it has one */
+	double sessions;
+	enum page_role role;
+	enum page_position position; /* only as read from pages, never inferred */
+	bool scratch;		     /* in the engine's database for temporary objects */
+};
+
+/* One look at the pages that sessions crowd on. A look that found none is a fact too. */
+struct look {
+	bool pins; /* sessions counts all who hold the page, not only those queued for it */
+	struct page *pages;
+	size_t n_pages;
+};
+
+struct session {
+	int64_t id;
+	const char *user, *application, *client, *database;
+	const char *state; /* the engine's word for it */
+	const char *wait;  /* as in struct activity; NULL if it is not active */
+	const char *statement;
+	double statement_s, transaction_s; /* ages */
+	const char *lock_object; /* the table that it waits to lock, or to lock a row of */
+	bool row_lock;		 /* it waits for a row or a key */
+	int64_t blocker;	 /* who is first in its way: 0 for nobody, negative if no session */
+};
+
+enum touch_mode {
+	TOUCH_READ,
+	TOUCH_LOCK_ROWS, /* as a foreign key's check does with the parent */
+	TOUCH_WRITE,
+	TOUCH_AWAITED, /* this is the very object that the wait is for */
+	TOUCH_MODE_COUNT
+};
+
+/* Sessions in one wait that were using one object. */
+struct touch {
+	const char *wait, *database, *object;
+	enum touch_mode mode;
+	double sessions;
+};
+
+/* Active sessions and those that block them: a bounded choice, with every root blocker. */
+struct roster {
+	struct session *sessions;
+	size_t n_sessions;
+	struct touch *touches; /* over all sessions */
+	size_t n_touches;
+};
+
+/* The answer to a user's request to read a whole index. */
+struct density {
+	const char *database, *object;
+	const char *failure;		    /* or NULL */
+	double leaf_density, fragmentation; /* 0 to 1 */
+	double leaf_pages;
+};
+
+/* The probe that looks at hot pages, and the one that reads their place in the index. */
+#define PROBE_NAME_PAGES "hot_pages"
+#define PROBE_NAME_POSITION "page_position"
+
+struct probe_state {
+	const char *probe;
+	const char *reason; /* why it is unavailable; NULL once it works again */
+	const char *fix;    /* SQL to paste or a sentence; may be NULL */
+};
+
+/* The connection was lost or could not be made. The next sample ends the outage. */
+struct outage {
+	const char *reason;
+};
+
+struct mark {
+	const char *name;
+};
+
+enum record_kind {
+	RECORD_SERVER,
+	RECORD_SAMPLE,
+	RECORD_COUNTERS,
+	RECORD_TRAFFIC,
+	RECORD_CATALOG,
+	RECORD_LOOK,
+	RECORD_ROSTER,
+	RECORD_DENSITY,
+	RECORD_PROBE,
+	RECORD_OUTAGE,
+	RECORD_MARK,
+	RECORD_KIND_COUNT
+};
+
+struct record {
+	enum record_kind kind;
+	int64_t time_us;     /* whole milliseconds; never falls along a stream */
+	struct record *next; /* for whichever list holds it */
+	struct arena arena;  /* owns everything that the record points to */
+	union {
+		struct server server;
+		struct sample sample;
+		struct counters counters;
+		struct traffic traffic;
+		struct catalog catalog;
+		struct look look;
+		struct roster roster;
+		struct density density;
+		struct probe_state probe;
+		struct outage outage;
+		struct mark mark;
+	};
+};
+
+/* First in, first out. It owns its records. A zeroed list is empty and ready. */
+struct record_list {
+	struct record *first, *last;
+	size_t count;
+};
+
+/* The record's own measurements start as UNKNOWN, and all else as zero. */
+struct record *record_new(enum record_kind kind);
+void record_free(struct record *record);
+
+void record_list_push(struct record_list *list, struct record *record);
+
+/* Makes a record, pushes it, and returns it to be filled. */
+struct record *record_list_add(struct record_list *list, enum record_kind kind);
+
+/* NULL if the list is empty. The caller owns the record. */
+struct record *record_list_pop(struct record_list *list);
+void record_list_free(struct record_list *list);
+
+/* Deep copies. */
+struct server server_copy(const struct server *server, struct arena *arena);
+struct session session_copy(const struct session *session, struct arena *arena);
+
+/* NULL if the server has no such setting. */
+const char *server_setting(const struct server *server, const char *name);
+
+#endif

@@ -1,0 +1,71 @@
+/* What each engine's wait names mean, in terms that both share. */
+#ifndef KEYTOP_MODEL_WAITS_H
+#define KEYTOP_MODEL_WAITS_H
+
+#include "util/base.h"
+
+/* The name under which sessions that wait for nothing are listed, on every engine. */
+#define WAIT_NAME_CPU "CPU"
+
+/* How waits are grouped for display. The ids are part of the JSON. */
+enum wait_class {
+	CLASS_CPU,
+	CLASS_PAGE_LATCH,
+	CLASS_LATCH,
+	CLASS_LOG,
+	CLASS_REPLICA,
+	CLASS_DATA_IO,
+	CLASS_EXTEND,
+	CLASS_LOCK,
+	CLASS_MEMORY,
+	CLASS_CLIENT,
+	CLASS_OTHER,
+	CLASS_COUNT
+};
+
+/* What a wait queues for. Waits with one cause are summed, judged and compared together. */
+enum wait_cause {
+	CAUSE_CPU,
+	CAUSE_PAGE,
+	CAUSE_LOG_FLUSH,
+	CAUSE_LOG_INSERT,
+	CAUSE_LOG_RATE,
+	CAUSE_REPLICA,
+	CAUSE_DATA_IO,
+	CAUSE_EXTEND,
+	CAUSE_ROW_LOCK,
+	CAUSE_OBJECT_LOCK,
+	CAUSE_LOCK_TABLE,
+	CAUSE_WORKERS,
+	CAUSE_MEMORY,
+	CAUSE_CLIENT,
+	CAUSE_LATCH, /* a latch without a verdict of its own */
+	CAUSE_OTHER,
+	CAUSE_COUNT,
+	CAUSE_IDLE = CAUSE_COUNT /* no queue: sleepers and background loops, never counted */
+};
+
+struct wait_kind {
+	const char *pattern; /* a name, in any case; a final '*' matches any ending */
+	enum wait_cause cause;
+	const char *meaning; /* one line; NULL if keytop does not know the wait */
+};
+
+struct wait_table {
+	const struct wait_kind *kinds; /* the first match wins */
+	size_t n_kinds;
+	/* The waits that are always on screen, as this major version spells them; ends with NULL.
+	 */
+	const char *const *(*pinned)(int major);
+};
+
+extern const struct wait_table waits_postgres, waits_mssql;
+
+/* Never NULL: an unknown name is CAUSE_OTHER without a meaning. */
+const struct wait_kind *wait_lookup(const struct wait_table *table, const char *name);
+
+enum wait_class wait_class_of(enum wait_cause cause);
+const char *wait_class_id(enum wait_class wait_class); /* "page_latch" */
+const char *wait_cause_title(enum wait_cause cause);   /* "log flush" */
+
+#endif

@@ -1,0 +1,118 @@
+/* PostgreSQL's wait events, as "type:event", in the spellings of 12 to 19 and of Aurora. */
+#include "model/waits.h"
+
+static const char page_lock[] = "Queued for a page in memory that another session is changing";
+static const char wal_queue[] = "Queued behind the session that is flushing the WAL";
+static const char wal_insert[] = "Queued to copy a record into the WAL buffers";
+static const char wal_buffers[] = "The WAL buffers are full or being recycled";
+static const char lock_table[] = "Queued for the shared table of heavyweight locks";
+static const char others_read[] = "Waiting for another process to read or write the page";
+static const char subtrans[] = "Looking up subtransactions: savepoints or EXCEPTION blocks";
+static const char multixact[] = "Looking up rows locked by several transactions: foreign keys";
+static const char xact_status[] = "Reading or recording the commit status of transactions";
+static const char snapshots[] = "Taking a snapshot or ending a transaction, among many sessions";
+static const char mapping[] = "Finding or replacing pages in shared_buffers, which may be small";
+static const char buffer_pin[] = "Waiting for others to let go of a page, usually to vacuum it";
+
+static const struct wait_kind kinds[] = {
+	{ "LWLock:BufferContent", CAUSE_PAGE, page_lock },
+	{ "LWLock:buffer_content", CAUSE_PAGE, page_lock },
+	{ "Buffer:BufferExclusive", CAUSE_PAGE, page_lock },
+	{ "Buffer:BufferShareExclusive", CAUSE_PAGE, page_lock },
+	{ "Buffer:BufferShared", CAUSE_PAGE, page_lock },
+
+	{ "IO:WALSync*", CAUSE_LOG_FLUSH, "Flushing the WAL to storage, as each commit must" },
+	{ "IO:WALWrite", CAUSE_LOG_FLUSH, "Writing the WAL to its file" },
+	{ "IO:WALInit*", CAUSE_LOG_FLUSH, "Creating a WAL segment, as none was ready for reuse" },
+	{ "IO:XactSync", CAUSE_LOG_FLUSH, "Waiting for Aurora's storage to confirm a commit" },
+	{ "LWLock:WALWrite", CAUSE_LOG_FLUSH, wal_queue },
+	{ "LWLock:WALWriteLock", CAUSE_LOG_FLUSH, wal_queue },
+	{ "Timeout:CommitDelay", CAUSE_LOG_FLUSH, "Sleeping for commit_delay, to share a flush" },
+	{ "LWLock:WALInsert", CAUSE_LOG_INSERT, wal_insert },
+	{ "LWLock:wal_insert", CAUSE_LOG_INSERT, wal_insert },
+	{ "LWLock:WALBufMapping*", CAUSE_LOG_INSERT, wal_buffers },
+	{ "IPC:SyncRep", CAUSE_REPLICA, "Waiting for a synchronous standby to confirm a commit" },
+
+	{ "IO:DataFileExtend", CAUSE_EXTEND, "Adding pages to a table's or an index's file" },
+	{ "Lock:extend", CAUSE_EXTEND, "Queued to add pages to a table or an index" },
+	{ "IO:DataFileRead", CAUSE_DATA_IO, "Reading a page that is not in shared_buffers" },
+	{ "IO:DataFileWrite", CAUSE_DATA_IO,
+	  "Writing a changed page out to make room for another" },
+	{ "IO:DataFile*", CAUSE_DATA_IO, "Prefetching, flushing or truncating a data file" },
+	{ "IO:Aio*", CAUSE_DATA_IO, "Waiting for an asynchronous read" },
+	{ "IPC:BufferIO", CAUSE_DATA_IO, others_read },
+	{ "LWLock:BufferIO", CAUSE_DATA_IO, others_read },
+	{ "LWLock:buffer_io", CAUSE_DATA_IO, others_read },
+
+	{ "Lock:tuple", CAUSE_ROW_LOCK, "In line behind other sessions for one row" },
+	{ "Lock:transactionid", CAUSE_ROW_LOCK, "Waiting for the transaction that holds a row" },
+	{ "Lock:spec*", CAUSE_ROW_LOCK, "Waiting for another upsert of the same key" },
+	{ "Lock:relation", CAUSE_OBJECT_LOCK, "Waiting for a lock on a table or an index" },
+	{ "Lock:advisory", CAUSE_OBJECT_LOCK, "Waiting for a lock that the application defines" },
+	{ "Lock:virtualxid", CAUSE_OBJECT_LOCK, "Waiting for an older transaction to end" },
+	{ "Lock:page", CAUSE_OBJECT_LOCK, "Waiting for a GIN index's pending list to be merged" },
+	{ "Lock:object", CAUSE_OBJECT_LOCK, "Waiting for a lock on a type, a schema or NOTIFY" },
+	{ "Lock:*", CAUSE_OBJECT_LOCK, "Waiting for a lock that another session holds" },
+	{ "LWLock:LockManager", CAUSE_LOCK_TABLE, lock_table },
+	{ "LWLock:lock_manager", CAUSE_LOCK_TABLE, lock_table },
+
+	{ "Client:ClientRead", CAUSE_CLIENT, "In mid-statement, waiting for the client to send" },
+	{ "Client:ClientWrite", CAUSE_CLIENT, "Waiting for the client to take its results" },
+	{ "Client:*", CAUSE_CLIENT, "Waiting for the other end of a connection" },
+
+	{ "LWLock:Subtrans*", CAUSE_LATCH, subtrans },
+	{ "LWLock:MultiXact*", CAUSE_LATCH, multixact },
+	{ "IPC:MultixactCreation", CAUSE_LATCH, multixact },
+	{ "LWLock:Xact*", CAUSE_LATCH, xact_status },
+	{ "LWLock:CLog*", CAUSE_LATCH, xact_status },
+	{ "IPC:XactGroupUpdate", CAUSE_LATCH, xact_status },
+	{ "IPC:ClogGroupUpdate", CAUSE_LATCH, xact_status },
+	{ "LWLock:ProcArray*", CAUSE_LATCH, snapshots },
+	{ "IPC:ProcArrayGroupUpdate", CAUSE_LATCH, snapshots },
+	{ "LWLock:XidGen*", CAUSE_LATCH, "Queued for a new transaction id" },
+	{ "LWLock:BufferMapping", CAUSE_LATCH, mapping },
+	{ "LWLock:buffer_mapping", CAUSE_LATCH, mapping },
+	{ "LWLock:Serial*", CAUSE_LATCH, "Tracking conflicts among SERIALIZABLE transactions" },
+	{ "LWLock:Predicate*", CAUSE_LATCH, "Tracking what SERIALIZABLE transactions read" },
+	{ "LWLock:Notify*", CAUSE_LATCH, "Reading or writing the queue of LISTEN and NOTIFY" },
+	{ "LWLock:SInval*", CAUSE_LATCH, "Passing on catalog changes: DDL or temporary tables" },
+	{ "LWLock:pg_stat_statements", CAUSE_LATCH, "pg_stat_statements is adding or evicting" },
+	{ "Timeout:SpinDelay", CAUSE_LATCH, "Backing off from a contended spinlock" },
+	{ "LWLock:*", CAUSE_LATCH, NULL },
+
+	{ "IO:BufFile*", CAUSE_OTHER, "Spilling a sort or a hash beyond work_mem to a file" },
+	{ "IO:SLRU*", CAUSE_OTHER, "Reading or writing transaction status on disk" },
+	{ "BufferPin:*", CAUSE_OTHER, buffer_pin },
+	{ "Buffer:BufferCleanup", CAUSE_OTHER, buffer_pin },
+	{ "IPC:Checkpoint*", CAUSE_OTHER, "Waiting for a checkpoint" },
+	{ "Extension:*", CAUSE_OTHER, "Waiting inside an extension, often for a remote server" },
+
+	/* A parallel leader and its workers wait for each other; whoever works is counted. */
+	{ "IPC:ExecuteGather", CAUSE_IDLE, NULL },
+	{ "IPC:ParallelFinish", CAUSE_IDLE, NULL },
+	{ "IPC:BgWorkerShutdown", CAUSE_IDLE, NULL },
+	{ "IPC:MessageQueue*", CAUSE_IDLE, NULL },
+	{ "IPC:Hash*", CAUSE_IDLE, NULL },
+	{ "Activity:*", CAUSE_IDLE, NULL },
+	{ "Timeout:*", CAUSE_IDLE, NULL },
+};
+
+static const char *const *pinned(int major)
+{
+	static const char *const v12[] = { "LWLock:buffer_content", "IO:WALSync",
+					   "LWLock:WALWriteLock", NULL };
+	static const char *const v13[] = { "LWLock:BufferContent", "IO:WALSync", "LWLock:WALWrite",
+					   NULL };
+	static const char *const v17[] = { "LWLock:BufferContent", "IO:WalSync", "LWLock:WALWrite",
+					   NULL };
+	static const char *const v19[] = { "Buffer:BufferExclusive", "IO:WalSync",
+					   "LWLock:WALWrite", NULL };
+
+	if (major >= 19)
+		return v19;
+	if (major >= 17)
+		return v17;
+	return major >= 13 ? v13 : v12;
+}
+
+const struct wait_table waits_postgres = { kinds, ARRAY_LEN(kinds), pinned };
