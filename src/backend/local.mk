@@ -1,5 +1,6 @@
 libkeytop_a_SOURCES += \
 	src/backend/backend.c \
 	src/backend/backend.h \
+	src/backend/statement.c \
 	src/backend/statement.h
 EXTRA_DIST += src/backend/embed-sql
