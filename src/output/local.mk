@@ -1,0 +1,3 @@
+libkeytop_a_SOURCES += \
+	src/output/document.h \
+	src/output/json.h
