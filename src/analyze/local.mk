@@ -6,3 +6,6 @@ libkeytop_a_SOURCES += \
 	src/analyze/timeline.h \
 	src/analyze/verdict.h \
 	src/analyze/window.h
+libkeytop_a_SOURCES += src/analyze/compare.h
+libkeytop_a_SOURCES += src/analyze/phases.h
+libkeytop_a_SOURCES += src/analyze/scaling.c

@@ -28,4 +28,7 @@ struct scaling {
 struct scaling scaling_judge(const struct timeline *timeline, struct span span,
 			     struct arena *arena);
 
+/* Whether throughput is to be counted in rows written. If not, it is counted in commits. */
+bool rows_measure_load(double rows_per_s, double commits_per_s);
+
 #endif

@@ -1,0 +1,1 @@
+libkeytop_a_SOURCES += src/record/recorder.h

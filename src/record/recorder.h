@@ -1,0 +1,43 @@
+/*
+ * Writes a recording: see keytop-recording(5). After every write the file is a whole gzip file, so
+ * nothing depends on its being closed. Ignore SIGXFSZ and SIGPIPE to hear of those as errors.
+ */
+#ifndef KEYTOP_RECORD_RECORDER_H
+#define KEYTOP_RECORD_RECORDER_H
+
+#include "model/record.h"
+#include "util/error.h"
+
+struct recorder;
+
+/*
+ * Creates the file with mode 0600 and writes its header. An existing file is an error unless
+ * force is set. A NULL label stands for the file's name without folder and extensions.
+ */
+struct recorder *recorder_open(const char *path, const char *label, bool force, struct error *err);
+
+/* Rounds the record to what the file can hold, so call it before anything analyses the record. */
+void recorder_add(struct recorder *recorder, struct record *record);
+
+/* Lines that are already encoded. */
+void recorder_add_lines(struct recorder *recorder, const char *lines, size_t length);
+
+/*
+ * Notes the span that a report on the whole recording covers, which otherwise runs from the first
+ * record to the last. 0 leaves that end as it is.
+ */
+void recorder_set_range(struct recorder *recorder, int64_t from_us, int64_t to_us);
+
+/*
+ * Writes what has waited for a second. Call it at least twice a second. After a failure the file
+ * keeps what it had, nothing more is written, and every call gives the same error.
+ */
+MUST_CHECK bool recorder_tick(struct recorder *recorder, int64_t now_us, struct error *err);
+
+/* The size of the file so far. */
+int64_t recorder_bytes(const struct recorder *recorder);
+
+/* Writes the rest and frees the recorder. False if any write has failed. Takes NULL. */
+MUST_CHECK bool recorder_close(struct recorder *recorder, struct error *err);
+
+#endif
