@@ -1,3 +1,37 @@
 libkeytop_a_SOURCES += \
+	src/ui/bars.c \
+	src/ui/bars.h \
+	src/ui/canvas.c \
+	src/ui/canvas.h \
+	src/ui/clipboard.c \
+	src/ui/clipboard.h \
+	src/ui/dashboard.c \
+	src/ui/dashboard.h \
+	src/ui/finding.c \
+	src/ui/finding.h \
+	src/ui/flow.c \
+	src/ui/flow.h \
+	src/ui/frame.h \
+	src/ui/help.c \
+	src/ui/help.h \
+	src/ui/indexes.c \
+	src/ui/keys.c \
+	src/ui/load.c \
+	src/ui/overview.c \
+	src/ui/pages.c \
+	src/ui/press.h \
+	src/ui/prompt.c \
+	src/ui/prompt.h \
 	src/ui/scene.h \
-	src/ui/ui.h
+	src/ui/sessions.c \
+	src/ui/stack.c \
+	src/ui/stack.h \
+	src/ui/statements.c \
+	src/ui/table.c \
+	src/ui/table.h \
+	src/ui/trend.c \
+	src/ui/trend.h \
+	src/ui/ui.c \
+	src/ui/ui.h \
+	src/ui/view.h \
+	src/ui/waits.c

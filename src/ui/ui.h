@@ -41,6 +41,9 @@ bool ui_read_key(struct ui *ui, const struct scene *scene, struct command *comma
 
 void ui_draw(struct ui *ui, const struct scene *scene);
 
+/* Whether single sessions are on screen, and so worth reading from a calm server. */
+bool ui_shows_sessions(const struct ui *ui);
+
 /* Offers text, which is already escaped, to the terminal's clipboard by OSC 52. */
 void ui_copy(struct ui *ui, const char *text);
 

@@ -1,0 +1,329 @@
+#include "ui/bars.h"
+
+#include <string.h>
+
+#include "ui/trend.h"
+#include "util/text.h"
+
+/* Below this many rows, the overview has none to spare for hints. */
+#define ROOMY_ROWS 27
+
+#define BANNER (STYLE_REVERSE | STYLE_BOLD)
+
+static void append_badge(struct pen *pen, unsigned ink, const char *text)
+{
+	if (pen_append_right(pen, ink | BANNER, arena_printf(&pen->canvas->scratch, " %s ", text)))
+		pen_take_right(pen, 1);
+}
+
+static const char *pause_badge(const struct frame *frame)
+{
+	const struct timeline *timeline = frame->scene->timeline;
+	int64_t behind = 0;
+
+	if (timeline && frame->report)
+		behind = timeline_extent(timeline).to - 1 - frame->report->time_us / SECOND_US;
+	if (behind < 1)
+		return "PAUSED";
+	return arena_printf(frame->arena, "PAUSED %s ago", format_duration((double)behind).text);
+}
+
+static const char *place(const struct frame *frame)
+{
+	const struct server *server = frame->report ? &frame->report->server : NULL;
+
+	if (!server || !server->engine || !server->host)
+		return frame->scene->replay ? frame->scene->replay : frame->scene->target;
+	if (!server->database)
+		return server->host;
+	return arena_printf(frame->arena, "%s/%s", server->host, server->database);
+}
+
+static void draw_sampling(const struct frame *frame, struct pen *pen)
+{
+	const struct report *report = frame->report;
+	double cost = report->cost_share * 100;
+
+	if (report->stale || !(report->sample_hz > 0) || !is_known(cost))
+		return;
+	const char *rate =
+		arena_printf(frame->arena, "%.*f Hz", report->sample_hz < 0.95, report->sample_hz);
+
+	if (!pen_append_right(pen, INK_FAINT,
+			      arena_printf(frame->arena, "  %s%s server cost %.*f%% ", rate,
+					   canvas_choose(frame->canvas, " ·", ","), cost < 0.95,
+					   cost)))
+		pen_append_right(pen, INK_FAINT,
+				 arena_printf(frame->arena, " cost %.*f%% ", cost < 0.95, cost));
+}
+
+static void draw_header(const struct frame *frame, struct pen pen)
+{
+	const struct scene *scene = frame->scene;
+	const struct server *server = frame->report ? &frame->report->server : NULL;
+
+	pen_text(&pen, STYLE_HEADING, " keytop  ");
+	if (frame->report)
+		pen_append_right(&pen, STYLE_BOLD,
+				 arena_printf(frame->arena, "%s ",
+					      format_clock(frame->report->time_us).text));
+	pen_take_right(&pen, 1);
+	if (scene->replay)
+		append_badge(&pen, INK_ACCENT, "REPLAY");
+	else if (scene->paused)
+		append_badge(&pen, INK_WARNING, pause_badge(frame));
+	if (scene->recording)
+		append_badge(&pen, INK_BAD, "REC");
+	pen_name(&pen, MIN(canvas_measure(pen.canvas, place(frame)), pen_room(&pen) * 3 / 5),
+		 STYLE_BOLD, place(frame));
+	if (!server || !server->engine)
+		return;
+	const char *product = arena_printf(
+		frame->arena, "  %s %s%s",
+		server->service ? server->service : server->engine->title,
+		server->version ? server->version : "", server->standby ? " standby" : "");
+	struct pen field = pen_take(
+		&pen, MIN(canvas_measure(pen.canvas, product), MAX(pen_room(&pen) - 11, 20)));
+
+	pen_text(&field, INK_PLAIN, product);
+	draw_sampling(frame, &pen);
+}
+
+static void draw_banner(struct area *area, const char *text)
+{
+	struct flow flow = { .area = area_inset(*area, 1), .clip = true };
+	struct flow measure = { .area = flow.area };
+
+	measure.area.rows = 0;
+	flow_text(&measure, INK_PLAIN, text);
+	struct area banner = area_take_top(area, MIN(measure.lines, area->rows >= 16 ? 2 : 1));
+
+	for (int row = 0; row < banner.rows; row++) {
+		struct pen pen = area_pen(banner, row);
+
+		pen_clear(&pen, INK_BAD | BANNER);
+	}
+	flow.area = area_inset(banner, banner.columns > 20);
+	flow_text(&flow, INK_BAD | BANNER, text);
+}
+
+void bars_draw_top(const struct frame *frame, struct area *area)
+{
+	const struct report *report = frame->report;
+
+	draw_header(frame, area_pen(area_take_top(area, area->rows >= 3), 0));
+	if (report && (report->stale || report->outage)) {
+		const char *age =
+			is_known(report->data_age_s)
+				? arena_printf(frame->arena, "NO DATA for %s",
+					       format_duration(fmax(report->data_age_s, 1)).text)
+				: "NO DATA";
+
+		draw_banner(area, arena_printf(frame->arena, "%s: %s", age,
+					       report->outage ? report->outage
+							      : "the server is not answering"));
+	}
+	if (frame->scene->error)
+		draw_banner(area, frame->scene->error);
+}
+
+struct footer bars_take_footer(const struct dashboard *dashboard, const struct scene *scene,
+			       struct area *area)
+{
+	int rows = area->canvas->rows;
+	struct footer footer = { .tabs = area_take_bottom(area, rows >= 6) };
+	bool scarce = rows < 12 ||
+		      (rows < ROOMY_ROWS && dashboard->view == VIEW_OVERVIEW && !dashboard->sheet);
+
+	footer.position = area_take_bottom(area, scene->replay && !scene->indexing && rows >= 10);
+	footer.status = *area;
+	footer.overlaps = scarce;
+	area_take_bottom(area, !scarce);
+	return footer;
+}
+
+void bars_draw_progress(struct pen pen, double share)
+{
+	int done = (int)lround(fmin(fmax(share, 0), 1) * pen_room(&pen));
+
+	pen_repeat(&pen, done, INK_ACCENT, GLYPH(U'━', '='));
+	pen_repeat(&pen, pen_room(&pen), INK_FAINT, GLYPH_RULE);
+}
+
+static void draw_position(const struct frame *frame, struct pen pen)
+{
+	const struct scene *scene = frame->scene;
+
+	if (!scene->timeline || !frame->report)
+		return;
+	struct span extent = timeline_extent(scene->timeline);
+	double seconds = (double)(extent.to - extent.from);
+	double played = to_seconds(frame->report->time_us) - (double)extent.from;
+	size_t n_marks;
+	const struct timeline_mark *marks = timeline_marks(scene->timeline, &n_marks);
+
+	pen_left(&pen, 15, scene->paused ? INK_WARNING | STYLE_BOLD : STYLE_HEADING,
+		 arena_printf(frame->arena, " %s %gx",
+			      !scene->paused	     ? "playing"
+			      : played + 1 > seconds ? "ended"
+						     : "paused",
+			      scene->speed));
+	pen_printf(&pen, INK_FAINT, "%s ", format_clock(extent.from * SECOND_US).text);
+	if (pen_room(&pen) >= 52)
+		pen_append_right(&pen, INK_FAINT,
+				 scene->paused ? " Space play  - + speed "
+					       : "Space pause  - + speed ");
+	pen_append_right(
+		&pen, INK_FAINT,
+		arena_printf(frame->arena, " %s  ", format_clock(extent.to * SECOND_US).text));
+	bars_draw_progress(pen, played / seconds);
+
+	struct area bar = { pen.canvas, pen.x, pen.y, pen_room(&pen), 1 };
+
+	for (size_t i = 0; i < n_marks; i++)
+		area_put(bar,
+			 scale_to((to_seconds(marks[i].time_us) - (double)extent.from) / seconds,
+				  bar.columns),
+			 0, INK_ACCENT, GLYPH(U'◆', '*'));
+	area_put(bar, scale_to(played / seconds, bar.columns), 0, STYLE_BOLD, GLYPH(U'●', 'O'));
+}
+
+static void draw_hint(struct pen *pen, struct hint hint)
+{
+	const char *keys = pen->canvas->ascii && hint.ascii_keys ? hint.ascii_keys : hint.keys;
+
+	if (!keys ||
+	    canvas_measure(pen->canvas, keys) + (int)strlen(hint.action) + 2 > pen_room(pen))
+		return;
+	pen_printf(pen, STYLE_BOLD, " %s", keys);
+	pen_printf(pen, INK_FAINT, " %s", hint.action);
+	pen_skip(pen, 1);
+}
+
+static void hint(struct pen *pen, const char *keys, const char *action)
+{
+	draw_hint(pen, (struct hint){ keys, NULL, action });
+}
+
+static void draw_tabs(const struct dashboard *dashboard, struct pen pen)
+{
+	bool named = pen_room(&pen) >= 76;
+	struct pen right = pen_take_right(&pen, pen_room(&pen) >= 44 ? 16 : 0);
+
+	for (int id = 0; id < VIEW_COUNT; id++) {
+		const char *title = dashboard_views[id]->title;
+
+		if (id == (int)dashboard->view) {
+			pen_printf(&pen, STYLE_HEADING | STYLE_REVERSE, " %d %s ", id + 1, title);
+			continue;
+		}
+		pen_printf(&pen, STYLE_HEADING, " %d ", id + 1);
+		if (named)
+			pen_printf(&pen, INK_PLAIN, "%s ", title);
+	}
+	hint(&right, "?", "help");
+	hint(&right, "q", "quit");
+}
+
+/* The most useful first, as those that do not fit are left out. */
+static void draw_hints(const struct dashboard *dashboard, const struct frame *frame, struct pen pen)
+{
+	const struct view *view = dashboard_views[dashboard->view];
+	const struct hint time = { "←→", "Left/Right", "time" };
+	bool live = !frame->scene->replay;
+
+	if (dashboard->sheet) {
+		hint(&pen, "Esc", "back");
+		draw_hint(&pen, (struct hint){ "↑↓", "j/k", "scroll" });
+	} else if (frame->cursor->filter[0]) {
+		pen_printf(&pen, INK_WARNING | STYLE_BOLD, " Filter: %s ", frame->cursor->filter);
+		hint(&pen, "Esc", "clear");
+	}
+	if (frame->scene->paused && live)
+		hint(&pen, "Space", "back to now");
+	if (frame->outcome->n_sql > 0)
+		hint(&pen, "c", "copy SQL");
+	if (dashboard->sheet == SHEET_VERDICT)
+		hint(&pen, "y", "copy finding");
+	if (dashboard->sheet)
+		return;
+	if (live || dashboard->view == VIEW_WAITS)
+		draw_hint(&pen, view->hint);
+	if (dashboard->view == VIEW_WAITS)
+		draw_hint(&pen, time);
+	draw_hint(&pen, (struct hint){ "↑↓", "j/k", "select" });
+	hint(&pen, "Enter", "open");
+	if (view->table) {
+		hint(&pen, "/", "filter");
+		hint(&pen, "< >", "sort");
+		hint(&pen, "v", "verdict");
+	}
+	if (dashboard->view != VIEW_WAITS)
+		draw_hint(&pen, time);
+	if (!view->table)
+		draw_hint(&pen, waits_view.hint);
+	if (!frame->scene->paused && live)
+		hint(&pen, "Space", "pause");
+	if (!view->table && live)
+		draw_hint(&pen, load_view.hint);
+	hint(&pen, "y", "copy finding");
+	if (live)
+		hint(&pen, "s", "save");
+}
+
+/* Wraps text upwards from the bottom of the area, over whatever is there. */
+static void draw_notice(struct area *area, unsigned style, const char *text)
+{
+	struct flow flow = { .area = area_inset(*area, 1) };
+
+	flow.area.rows = 0;
+	flow_text(&flow, style, text);
+	struct area rows = area_take_bottom(area, MIN(flow.lines, 4));
+
+	for (int row = 0; row < rows.rows; row++) {
+		struct pen pen = area_pen(rows, row);
+
+		pen_clear(&pen, style);
+	}
+	flow = (struct flow){ .area = area_inset(rows, 1), .clip = true };
+	flow_text(&flow, style, text);
+}
+
+static void draw_prompt(const struct prompt *prompt, struct area area)
+{
+	struct pen pen = area_pen(area_take_bottom(&area, 1), 0);
+	const char *input = canvas_escape(pen.canvas, prompt->input);
+
+	pen_clear(&pen, INK_PLAIN);
+	pen_printf(&pen, STYLE_HEADING, " %s ", prompt->question);
+	for (uint32_t character; *input && text_columns(input) >= pen_room(&pen);)
+		input += text_decode(input, &character);
+	pen_text(&pen, INK_PLAIN, input);
+	pen_glyph(&pen, STYLE_REVERSE, GLYPH(' ', ' '));
+	if (!*prompt->input)
+		pen_text(&pen, INK_FAINT, prompt->fallback);
+	pen_append_right(&pen, INK_FAINT, " Esc cancels ");
+	if (prompt->warning)
+		draw_notice(&area, INK_WARNING | STYLE_REVERSE, prompt->warning);
+}
+
+void bars_draw_footer(const struct dashboard *dashboard, const struct frame *frame,
+		      struct footer footer)
+{
+	const struct scene *scene = frame->scene;
+
+	draw_tabs(dashboard, area_pen(footer.tabs, 0));
+	if (footer.position.rows > 0)
+		draw_position(frame, area_pen(footer.position, 0));
+	if (dashboard->prompt.kind)
+		draw_prompt(&dashboard->prompt, footer.status);
+	else if (dashboard->note || scene->message)
+		draw_notice(&footer.status, INK_ACCENT | STYLE_REVERSE,
+			    dashboard->note ? dashboard->note : scene->message);
+	else if (scene->measuring)
+		draw_notice(&footer.status, INK_WARNING | STYLE_REVERSE,
+			    arena_printf(frame->arena, "Reading all of %s. Esc cancels.",
+					 scene->measuring));
+	else if (!footer.overlaps && (frame->report || dashboard->sheet))
+		draw_hints(dashboard, frame, area_pen(footer.status, footer.status.rows - 1));
+}

@@ -1,0 +1,119 @@
+#include "ui/dashboard.h"
+
+#include <stdlib.h>
+
+#include "ui/bars.h"
+#include "ui/finding.h"
+#include "ui/help.h"
+
+/* Longer lines of prose are hard to read. */
+#define SHEET_COLUMNS 120
+
+#define NOTE_US (5 * SECOND_US)
+
+const struct view *const dashboard_views[VIEW_COUNT] = {
+	[VIEW_OVERVIEW] = &overview_view, [VIEW_WAITS] = &waits_view,
+	[VIEW_PAGES] = &pages_view,	  [VIEW_INDEXES] = &indexes_view,
+	[VIEW_SESSIONS] = &sessions_view, [VIEW_LOAD] = &load_view,
+};
+
+/* Returns the sheet's title. */
+static const char *write_sheet(const struct dashboard *dashboard, const struct frame *frame,
+			       struct flow *flow)
+{
+	const struct table *table = dashboard_views[dashboard->view]->table;
+
+	if (dashboard->sheet == SHEET_HELP) {
+		help_describe(frame, flow);
+		return "Help";
+	}
+	if (dashboard->sheet == SHEET_VERDICT) {
+		finding_describe(frame, flow);
+		return "Verdict";
+	}
+	struct listing listing = listing_arrange(frame, table);
+
+	if (!listing.selected || listing.lost) {
+		flow_text(flow, INK_PLAIN, "This row is no longer listed. Left goes back in time.");
+		return NULL;
+	}
+	table->describe(frame, listing.selected, flow);
+	return listing.selected->name;
+}
+
+static void draw_sheet(struct dashboard *dashboard, const struct frame *frame, struct area area)
+{
+	struct pen rule = area_pen(area_take_top(&area, area.rows > 2), 0);
+
+	area = area_inset(area, area.columns > 20);
+	struct flow flow = { .area = area_take_left(&area, SHEET_COLUMNS) };
+	struct flow measure = flow;
+
+	measure.area.rows = 0;
+	const char *title = write_sheet(dashboard, frame, &measure);
+
+	flow.scroll = dashboard->scroll = MAX(MIN(dashboard->scroll, measure.lines - area.rows), 0);
+	write_sheet(dashboard, frame, &flow);
+	outcome_offer_sql(frame, &flow);
+	frame->outcome->page_rows = area.rows - 1;
+	if (flow.lines > area.rows)
+		pen_append_right(&rule, INK_FAINT,
+				 arena_printf(frame->arena, " lines %d-%d of %d ", flow.scroll + 1,
+					      flow.scroll + area.rows, flow.lines));
+	draw_rule(rule, title);
+}
+
+static void draw_wait_for_data(const struct frame *frame, struct area area)
+{
+	const struct scene *scene = frame->scene;
+	const char *name = scene->replay ? scene->replay : scene->target;
+
+	area_take_top(&area, (area.rows - 2) / 2);
+	area = area_inset(area, area.columns / 8);
+	struct pen pen = area_next_pen(&area);
+
+	if (scene->indexing) {
+		pen_append_right(
+			&pen, STYLE_BOLD,
+			arena_printf(frame->arena, " %s", format_percent(scene->progress).text));
+		bars_draw_progress(area_pen(area, 0), scene->progress);
+	}
+	pen_printf(&pen, INK_PLAIN, "%s %s", scene->replay ? "Reading" : "Connecting to",
+		   name ? name : "the server");
+}
+
+void dashboard_paint(struct dashboard *dashboard, const struct scene *scene, int columns, int rows)
+{
+	struct area area = canvas_reset(&dashboard->canvas, columns, rows);
+	const struct frame frame = { .scene = scene,
+				     .report = scene->indexing ? NULL : scene->report,
+				     .canvas = &dashboard->canvas,
+				     .arena = &dashboard->canvas.scratch,
+				     .cursor = &dashboard->cursors[dashboard->view],
+				     .viewport = &dashboard->viewport,
+				     .outcome = &dashboard->outcome };
+
+	dashboard->outcome = (struct outcome){ .object_bytes = UNKNOWN };
+	dashboard->pressed = false;
+	if (frame.report && llabs(frame.report->time_us - dashboard->note_time_us) > NOTE_US)
+		dashboard->note = NULL;
+	bars_draw_top(&frame, &area);
+	struct footer footer = bars_take_footer(dashboard, scene, &area);
+
+	if (!frame.report && dashboard->sheet != SHEET_HELP) {
+		draw_wait_for_data(&frame, area);
+	} else if (dashboard->sheet) {
+		draw_sheet(dashboard, &frame, area);
+	} else {
+		dashboard_views[dashboard->view]->draw(&frame, area);
+		if (frame.report->stale)
+			area_fade(area);
+	}
+	bars_draw_footer(dashboard, &frame, footer);
+}
+
+void dashboard_free(struct dashboard *dashboard)
+{
+	canvas_free(&dashboard->canvas);
+	arena_free(&dashboard->prompt.arena);
+}

@@ -1,0 +1,275 @@
+#include "ui/finding.h"
+
+#include <string.h>
+
+#include "ui/view.h"
+
+#define BOX_BORDER_ROWS 2
+#define BOX_LEAST_LINES 4
+#define BOX_SUMMARY_LINES 2
+
+unsigned finding_ink(enum verdict_id id)
+{
+	if (id == VERDICT_HEALTHY)
+		return INK_GOOD;
+	return verdict_is_finding(id) ? INK_BAD : INK_WARNING;
+}
+
+static const char *headline(const struct verdict *verdict)
+{
+	return verdict->headline ? verdict->headline : verdict_title(verdict->id);
+}
+
+/* "confirmed, 42 s", or "" if it has no confidence. */
+static const char *standing(const struct frame *frame)
+{
+	const struct report *report = frame->report;
+	const char *confidence = confidence_name(report->verdict.confidence);
+
+	if (report->stale)
+		return "not current";
+	if (!confidence || !(report->verdict_held_s >= 1))
+		return confidence ? confidence : "";
+	return arena_printf(frame->arena, "%s, %s", confidence,
+			    format_duration(report->verdict_held_s).text);
+}
+
+void finding_draw_line(const struct frame *frame, struct pen pen)
+{
+	const struct verdict *verdict = &frame->report->verdict;
+
+	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	pen_skip(&pen, 2);
+	pen_text(&pen, INK_FAINT, standing(frame));
+}
+
+static int summary_lines(const struct frame *frame, int columns)
+{
+	struct flow flow = { .area = { .canvas = frame->canvas, .columns = columns } };
+
+	flow_text(&flow, INK_PLAIN, frame->report->verdict.summary);
+	return MIN(flow.lines, BOX_SUMMARY_LINES);
+}
+
+/* A line of the box below the summary. */
+struct remark {
+	const char *lead, *text;
+};
+
+#define MOST_REMARKS 4
+
+/* The most important first. Returns their number. */
+static int gather_remarks(const struct frame *frame, struct remark *remarks)
+{
+	const struct report *report = frame->report;
+	const struct verdict *verdict = &report->verdict;
+	int count = 0;
+
+	if (verdict->n_advice > 0 && !verdict->advice[0].futile)
+		remarks[count++] = (struct remark){ "Try first: ", verdict->advice[0].brief };
+	if (report->n_secondary > 0)
+		remarks[count++] = (struct remark){ "Also: ", headline(&report->secondary[0]) };
+	if (verdict->ruled_out.count > 0)
+		remarks[count++] = (struct remark){ NULL, verdict->ruled_out.items[0] };
+	if (report->scaling.result != SCALING_UNKNOWN && verdict_is_finding(verdict->id))
+		remarks[count++] = (struct remark){ NULL, report->scaling.summary };
+	return count;
+}
+
+int finding_box_rows(const struct frame *frame, int columns)
+{
+	struct remark remarks[MOST_REMARKS];
+	int lines = 1 + summary_lines(frame, columns - 4) + gather_remarks(frame, remarks);
+
+	return MAX(lines, BOX_LEAST_LINES) + BOX_BORDER_ROWS;
+}
+
+static void draw_box_text(const struct frame *frame, struct area area)
+{
+	const struct verdict *verdict = &frame->report->verdict;
+	struct remark remarks[MOST_REMARKS];
+	int count = gather_remarks(frame, remarks);
+	struct pen pen = area_next_pen(&area);
+	int lines = MIN(summary_lines(frame, area.columns), MAX(area.rows - MIN(count, 2), 1));
+	struct flow flow = { .area = area_take_top(&area, lines), .clip = true };
+
+	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	flow_text(&flow, INK_PLAIN, verdict->summary);
+	for (count = MIN(count, area.rows); count-- > 0;) {
+		pen = area_next_pen(&area);
+		pen_text(&pen, STYLE_BOLD, remarks[count].lead);
+		pen_text(&pen, INK_PLAIN, remarks[count].text);
+	}
+}
+
+/* Draws the corners and the rule, and returns the part that may be written over. */
+static struct pen draw_edge(struct pen pen, unsigned ink, uint32_t left, uint32_t right)
+{
+	struct pen inner = pen;
+
+	pen_glyph(&pen, ink, GLYPH(left, '+'));
+	pen_repeat(&pen, pen_room(&pen) - 1, ink, GLYPH_RULE);
+	pen_glyph(&pen, ink, GLYPH(right, '+'));
+	pen_skip(&inner, 1);
+	pen_take_right(&inner, 1);
+	return inner;
+}
+
+void finding_draw_box(const struct frame *frame, struct area area, bool selected)
+{
+	const struct verdict *verdict = &frame->report->verdict;
+	unsigned ink = finding_ink(verdict->id);
+	const char *status = standing(frame);
+
+	if (area.rows < BOX_BORDER_ROWS + 2 || area.columns < 30) {
+		draw_box_text(frame, area);
+		return;
+	}
+	struct pen top = draw_edge(area_next_pen(&area), ink, U'┌', U'┐');
+	struct pen bottom = draw_edge(area_pen(area_take_bottom(&area, 1), 0), ink, U'└', U'┘');
+
+	pen_text(&top, ink | STYLE_BOLD, " Verdict ");
+	if (*status)
+		pen_append_right(&top, STYLE_BOLD, arena_printf(frame->arena, " %s ", status));
+	pen_append_right(&bottom, INK_FAINT,
+			 arena_printf(frame->arena, " %s: evidence%s ", selected ? "Enter" : "v",
+				      verdict->n_advice ? " and fixes" : ""));
+	pen_skip(&bottom, 1);
+	if (verdict_is_finding(verdict->id) && verdict->key_is_cause != ANSWER_UNKNOWN)
+		pen_text(&bottom, STYLE_BOLD,
+			 verdict->key_is_cause == ANSWER_NO	    ? " no key is to blame "
+			 : verdict->confidence == CONFIDENCE_LIKELY ? " the key is likely to blame "
+								    : " the key is to blame ");
+	for (int row = 0; row < area.rows; row++) {
+		area_put(area, 0, row, ink, GLYPH_BAR);
+		area_put(area, area.columns - 1, row, ink, GLYPH_BAR);
+	}
+	draw_box_text(frame, area_inset(area, 2));
+}
+
+/* VERDICT_COUNT outside the history. */
+static struct timeline_verdict verdict_at(const struct axis *axis, int column)
+{
+	struct span span = axis_column(axis, column);
+
+	if (span.to <= axis->extent.from || span.from >= axis->extent.to)
+		return (struct timeline_verdict){ .id = VERDICT_COUNT };
+	return timeline_verdict(axis->frame->scene->timeline, MIN(span.to, axis->extent.to) - 1);
+}
+
+void finding_draw_history(const struct axis *axis, struct pen pen)
+{
+	for (int column = 0, end; column < axis->columns; column = end) {
+		struct timeline_verdict verdict = verdict_at(axis, column);
+
+		for (end = column + 1; end < axis->columns; end++) {
+			struct timeline_verdict next = verdict_at(axis, end);
+
+			if (next.id != verdict.id || !same_text(next.object, verdict.object))
+				break;
+		}
+		struct pen stretch = pen_take(&pen, end - column);
+		unsigned ink = finding_ink(verdict.id);
+
+		if (verdict.id == VERDICT_COUNT)
+			continue;
+		pen_glyph(&stretch, ink, GLYPH(U'├', '|'));
+		if (pen_room(&stretch) > 4) {
+			pen_text(&stretch, ink, verdict_title(verdict.id));
+			pen_skip(&stretch, 1);
+		}
+		pen_repeat(&stretch, pen_room(&stretch), ink, GLYPH_RULE);
+	}
+}
+
+const struct probe_state *probe_unavailable(const struct report *report, const char *name)
+{
+	for (size_t i = 0; i < report->n_unavailable; i++)
+		if (same_text(report->unavailable[i].probe, name))
+			return &report->unavailable[i];
+	return NULL;
+}
+
+void probe_describe(const struct probe_state *probe, struct flow *flow)
+{
+	size_t length = probe->fix ? strlen(probe->fix) : 0;
+
+	flow_printf(flow, INK_PLAIN, "%s: %s", probe->probe, probe->reason);
+	if (length > 0 && probe->fix[length - 1] == ';')
+		flow_sql(flow, 3, probe->fix);
+	else
+		flow_item(flow, 8, INK_FAINT, "   Fix:", INK_PLAIN, probe->fix);
+}
+
+static void describe_sentences(struct flow *flow, const char *heading,
+			       const struct sentences *sentences)
+{
+	if (sentences->count > 0)
+		flow_heading(flow, heading);
+	for (size_t i = 0; i < sentences->count; i++)
+		flow_item(flow, 3, INK_FAINT, canvas_choose(flow->area.canvas, " •", " *"),
+			  INK_PLAIN, sentences->items[i]);
+}
+
+static void describe_advice(const struct frame *frame, const struct verdict *verdict,
+			    struct flow *flow)
+{
+	for (size_t i = 0; i < verdict->n_advice; i++) {
+		const struct advice *advice = &verdict->advice[i];
+
+		if (i == 0 || advice->futile != advice[-1].futile)
+			flow_heading(flow, advice->futile ? "WHAT WILL NOT HELP"
+							  : "WHAT TO TRY, CHEAPEST FIRST");
+		flow_item(flow, 3, advice->futile ? INK_BAD : STYLE_BOLD,
+			  advice->futile ? canvas_choose(frame->canvas, " ×", " x")
+					 : arena_printf(frame->arena, "%zu.", i + 1),
+			  INK_PLAIN, advice->text);
+		flow_sql(flow, 3, advice->sql);
+	}
+}
+
+static void describe_verdict(const struct frame *frame, const struct verdict *verdict,
+			     struct flow *flow)
+{
+	static const char *const blame[] = {
+		[ANSWER_UNKNOWN] = "cannot tell", [ANSWER_NO] = "no", [ANSWER_YES] = "yes"
+	};
+
+	flow_text(flow, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	flow_text(flow, INK_PLAIN, verdict->summary);
+	if (verdict_is_finding(verdict->id)) {
+		flow_printf(flow, INK_FAINT, "%s: %s.  Key to blame: %s.%s%s",
+			    verdict_id_name(verdict->id),
+			    verdict->confidence == CONFIDENCE_CONFIRMED ? "confirmed"
+									: "likely, by inference",
+			    blame[verdict->key_is_cause], verdict->database ? "  Database: " : "",
+			    verdict->database ? verdict->database : "");
+	}
+	describe_sentences(flow, "EVIDENCE", &verdict->evidence);
+	describe_sentences(flow, "RULED OUT", &verdict->ruled_out);
+	describe_advice(frame, verdict, flow);
+}
+
+void finding_describe(const struct frame *frame, struct flow *flow)
+{
+	const struct report *report = frame->report;
+
+	describe_verdict(frame, &report->verdict, flow);
+	if (verdict_is_finding(report->verdict.id) && report->scaling.summary) {
+		flow_heading(flow, "IS THIS THE CEILING?");
+		flow_text(flow, INK_PLAIN, report->scaling.summary);
+	}
+	for (size_t i = 0; i < report->n_secondary; i++) {
+		flow_line(flow);
+		draw_rule(flow_line(flow), "Also found");
+		describe_verdict(frame, &report->secondary[i], flow);
+	}
+	if (report->n_unavailable > 0)
+		flow_heading(flow, "WHAT KEYTOP CANNOT SEE");
+	for (size_t i = 0; i < report->n_unavailable; i++)
+		probe_describe(&report->unavailable[i], flow);
+	flow_line(flow);
+	flow_printf(flow, INK_FAINT, "From %lld samples in the %s up to %s.",
+		    (long long)report->samples, format_duration(report->window_s).text,
+		    format_clock(report->time_us).text);
+}

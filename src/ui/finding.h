@@ -1,0 +1,23 @@
+/* The verdict on screen: in its box, along the time axis, and with all of its reasoning. */
+#ifndef KEYTOP_UI_FINDING_H
+#define KEYTOP_UI_FINDING_H
+
+#include "ui/trend.h"
+
+unsigned finding_ink(enum verdict_id id);
+
+/* The rows that the box would like, at this width. */
+int finding_box_rows(const struct frame *frame, int columns);
+
+/* With too few rows for a border, it does without. */
+void finding_draw_box(const struct frame *frame, struct area area, bool selected);
+
+/* The headline and the confidence. */
+void finding_draw_line(const struct frame *frame, struct pen pen);
+
+/* Each verdict's name over the columns in which it stood. */
+void finding_draw_history(const struct axis *axis, struct pen pen);
+
+void finding_describe(const struct frame *frame, struct flow *flow);
+
+#endif

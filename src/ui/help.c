@@ -1,0 +1,82 @@
+#include "ui/help.h"
+
+#include "ui/stack.h"
+
+#define KEY_COLUMNS 17
+
+struct entry {
+	const char *keys; /* NULL for a heading */
+	const char *action;
+};
+
+static const struct entry entries[] = {
+	{ NULL, "MOVING AROUND" },
+	{ "1 to 6, Tab", "change view" },
+	{ "Up Down, k j", "select, or scroll; also PgUp PgDn, Home End, g G" },
+	{ "Enter, Esc", "open the selection; go back" },
+	{ "v", "the verdict's evidence and fixes, from any view" },
+	{ "/", "filter the list" },
+	{ "< >, r", "sort by another column; reverse the order" },
+	{ "? h F1, q", "this help; quit" },
+	{ NULL, "TIME" },
+	{ "Space, p", "pause the screen (sampling goes on); resume" },
+	{ "Left Right", "back or forward by a column; with Shift, or H L, by ten" },
+	{ "[ ]", "zoom out and in, from a second to an hour a column" },
+	{ "N n", "previous and next change of verdict" },
+	{ ", .", "previous and next mark" },
+	{ "t", "go to a time of day, +SECONDS from the start, or a mark" },
+	{ "- +", "replay slower or faster" },
+	{ NULL, "ACTIONS" },
+	{ "m", "set a named mark; the Load view compares the phases" },
+	{ "y", "copy a summary of the finding to the clipboard" },
+	{ "c", "copy a numbered piece of SQL; keytop never runs it" },
+	{ "s", "save the history as a recording" },
+	{ "d", "in Indexes: read a whole index for its density" },
+	{ "f", "in Pages: look at pages now, whatever that costs" },
+	{ "Ctrl-L, Ctrl-Z", "redraw; suspend" },
+	{ NULL, "READING THE CHARTS" },
+	{ "SESSIONS", "average active sessions: 1.0 is 1000 ms of waiting a second" },
+	{ "server cost", "the share of time that the server spends on keytop's queries" },
+	{ "PINS", "sessions that hold a page or queue for it" },
+	{ "READS/INS", "pages read into the cache for each entry inserted" },
+	{ "?", "no sample was taken" },
+	{ "R", "the server's counters were reset" },
+};
+
+static void describe_key(struct flow *flow, const char *keys, const char *action)
+{
+	flow_item(flow, KEY_COLUMNS, STYLE_BOLD, keys, INK_PLAIN, action);
+}
+
+void help_describe(const struct frame *frame, struct flow *flow)
+{
+	const struct canvas *canvas = frame->canvas;
+
+	for (size_t i = 0; i < ARRAY_LEN(entries); i++) {
+		if (entries[i].keys)
+			describe_key(flow, entries[i].keys, entries[i].action);
+		else
+			flow_heading(flow, entries[i].action);
+	}
+	describe_key(flow, canvas_choose(canvas, "·", "."), "zero");
+	describe_key(flow, canvas_choose(canvas, "↑231k", "^231k"),
+		     "the peak of that chart; waits share the scale of active sessions");
+	describe_key(flow, canvas_choose(canvas, "▲ ◆", "^ *"),
+		     "on a time axis: the moment shown; a mark");
+	flow_heading(flow, "WAIT CLASSES");
+	for (int i = 0; i < CLASS_COUNT; i++) {
+		struct pen pen = flow_line(flow);
+		const char *separator = "";
+
+		stack_draw_swatch(&pen, i);
+		pen_left(&pen, KEY_COLUMNS - 2, STYLE_BOLD, stack_class_title(i));
+		for (int cause = 0; cause < CAUSE_COUNT; cause++)
+			if (wait_class_of(cause) == (enum wait_class)i) {
+				pen_printf(&pen, INK_PLAIN, "%s%s", separator,
+					   wait_cause_title(cause));
+				separator = ", ";
+			}
+	}
+	flow_line(flow);
+	flow_text(flow, INK_FAINT, "The manual: man keytop, and man keytop-verdicts.");
+}

@@ -1,0 +1,168 @@
+/* The busy indexes: the shape of their keys, their traffic, and their size against the cache. */
+#include <stdio.h>
+
+#include "ui/view.h"
+
+#define DETAIL_ROWS 8
+
+enum {
+	NAME,
+	DATABASE,
+	KEY,
+	INSERTS,
+	READS,
+	SCANS,
+	SIZE,
+	CACHE,
+	GROWTH,
+	DENSITY,
+	FRAGMENTATION
+};
+
+static const struct column columns[] = {
+	[NAME] = { "INDEX", COLUMN_NAME, 12, 0 },
+	[DATABASE] = { "DATABASE", COLUMN_NAME, 0, 5 },
+	[KEY] = { "KEY", COLUMN_TEXT, 13, 1 },
+	[INSERTS] = { "INSERTS/S", COLUMN_NUMBER, 0, 0 },
+	[READS] = { "READS/INS", COLUMN_NUMBER, 0, 2 },
+	[SCANS] = { "SCANS/S", COLUMN_NUMBER, 0, 9 },
+	[SIZE] = { "SIZE", COLUMN_NUMBER, 6, 3 },
+	[CACHE] = { "OF CACHE", COLUMN_NUMBER, 0, 6 },
+	[GROWTH] = { "GROWTH/S", COLUMN_NUMBER, 0, 8 },
+	[DENSITY] = { "DENSITY", COLUMN_NUMBER, 0, 4 },
+	[FRAGMENTATION] = { "FRAG.", COLUMN_NUMBER, 0, 7 },
+};
+
+static struct label format_ratio(double value)
+{
+	struct label label = format_count(value);
+
+	if (value < 9.995)
+		(void)snprintf(label.text, sizeof(label.text), "%.2f", value);
+	return label;
+}
+
+static const char *key_text(const struct frame *frame, const struct index_row *index)
+{
+	const char *shape = key_shape_id(index->key.shape);
+
+	if (index->kind == OBJECT_GIN)
+		return "GIN";
+	if (!shape)
+		return "no known order";
+	return arena_printf(frame->arena, "%s%s %s", shape, index->key.guessed ? "?" : "",
+			    index->key.column ? index->key.column : "");
+}
+
+static void gather(struct listing *listing)
+{
+	const struct frame *frame = listing->frame;
+
+	for (size_t i = 0; i < frame->report->n_indexes; i++) {
+		const struct index_row *index = &frame->report->indexes[i];
+		struct field *fields = listing_add(listing, index, index->database, index->object);
+
+		fields[NAME] = field_text(index->object);
+		fields[DATABASE] = field_database(frame, index->database);
+		fields[KEY] = field_text(key_text(frame, index));
+		fields[KEY].style = index->key.shape == SHAPE_UNKNOWN ? INK_FAINT : INK_PLAIN;
+		fields[INSERTS] = field_number(frame, index->inserts_per_s, format_count);
+		fields[READS] = field_number(frame, index->reads_per_insert, format_ratio);
+		fields[SCANS] = field_number(frame, index->scans_per_s, format_count);
+		fields[SIZE] = field_number(frame, index->size_bytes, format_bytes);
+		fields[CACHE] = field_number(frame, index->cache_share, format_percent);
+		fields[GROWTH] = field_number(frame, index->growth_bytes_per_s, format_bytes);
+		if (!index->density || index->density->failure)
+			continue;
+		fields[DENSITY] = field_number(frame, index->density->leaf_density, format_percent);
+		fields[FRAGMENTATION] =
+			field_number(frame, index->density->fragmentation, format_percent);
+	}
+}
+
+static void describe_density(const struct frame *frame, const struct index_row *index,
+			     struct flow *flow)
+{
+	const struct density *density = index->density;
+
+	if (same_text(frame->scene->measuring, index->object))
+		flow_fact(flow, "Density", "being read; Esc cancels");
+	else if (!density)
+		flow_fact(flow, "Density", "not measured%s",
+			  frame->scene->replay ? "" : "; d reads the whole index to find it");
+	else if (density->failure)
+		flow_item(flow, FLOW_FACT_INDENT, INK_FAINT, "Density", INK_WARNING,
+			  density->failure);
+	else
+		flow_fact(flow, "Density", "%s leaves, %s full, %s out of order",
+			  format_count(density->leaf_pages).text,
+			  format_percent(density->leaf_density).text,
+			  format_percent(density->fragmentation).text);
+}
+
+static void describe(const struct frame *frame, const struct row *row, struct flow *flow)
+{
+	static const char *const landings[SHAPE_COUNT] = {
+		[SHAPE_UNKNOWN] = "The catalog does not tell where entries land",
+		[SHAPE_ASCENDING] = "Entries land at the right edge",
+		[SHAPE_DESCENDING] = "Entries land at the left edge",
+		[SHAPE_GROUPED] = "Entries land at one point for each group",
+		[SHAPE_RANDOM] = "Entries land anywhere",
+	};
+	const struct index_row *index = row->item;
+	const struct key_verdict *key = &index->key;
+
+	flow_fact(flow, "Table", "%s%s%s", index->table ? index->table : "not known",
+		  index->database ? " in " : "", index->database ? index->database : "");
+	if (key->reason && key->column)
+		flow_fact(flow, "Key", "%s%s: %s %s", landings[key->shape],
+			  key->guessed ? ", at a guess" : "", key->column, key->reason);
+	else
+		flow_fact(flow, "Key", "%s", landings[key->shape]);
+	flow_fact(flow, "Traffic", "%s inserts/s%s, %s scans/s, %s page reads/s",
+		  row->fields[INSERTS].text, index->inserts_estimated ? " (from its table)" : "",
+		  row->fields[SCANS].text, format_count(index->reads_per_s).text);
+	flow_fact(flow, "Size", "%s, %s of the cache%s, growing by %s/s", row->fields[SIZE].text,
+		  row->fields[CACHE].text, index->cache_share > 1 ? " (it cannot fit)" : "",
+		  row->fields[GROWTH].text);
+	describe_density(frame, index, flow);
+}
+
+static void explain_empty(const struct frame *frame, struct flow *flow)
+{
+	flow_printf(flow, INK_PLAIN, "No index was seen to be busy in the last %s.",
+		    format_duration(frame->report->window_s).text);
+	flow_text(flow, INK_FAINT, "keytop follows the load into whichever database it is in.");
+}
+
+static const struct table table = { .columns = columns,
+				    .n_columns = ARRAY_LEN(columns),
+				    .gather = gather,
+				    .describe = describe,
+				    .explain_empty = explain_empty };
+
+static void draw_totals(const struct frame *frame, struct pen pen)
+{
+	const struct report *report = frame->report;
+
+	pen_figure(&pen, "Cache", report->server.cache_bytes, format_bytes);
+	pen_figure(&pen, "Log/s", report->log_bytes_per_s, format_bytes);
+	pen_figure(&pen, "Full-page images up to", report->page_image_share, format_percent);
+	pen_figure(&pen, "Read", report->data_read_ms / 1000, format_duration);
+	pen_figure(&pen, "Flush", report->log_flush_ms / 1000, format_duration);
+}
+
+static void draw(const struct frame *frame, struct area area)
+{
+	struct listing listing = listing_arrange(frame, &table);
+
+	draw_totals(frame, area_pen(area_take_top(&area, area.rows >= 6), 0));
+	listing_draw_detail(&listing, area_take_bottom(&area, area.rows >= 14 ? DETAIL_ROWS : 0));
+	listing_draw(&listing, area);
+	if (listing.selected)
+		frame->outcome->object_bytes = listing.selected->fields[SIZE].number;
+}
+
+const struct view indexes_view = {
+	.title = "Indexes", .draw = draw, .table = &table, .hint = { "d", NULL, "density" }
+};

@@ -1,0 +1,228 @@
+/* The first screen: the verdict, the trends behind it on one time axis, and the objects involved.
+ */
+#include "ui/finding.h"
+#include "ui/stack.h"
+#include "ui/view.h"
+
+#define VALUE_COLUMNS 8
+#define SHARE_COLUMNS 7
+#define MOST_SECTIONS 4
+
+struct overview {
+	const struct frame *frame;
+	struct axis axis;
+	int name_columns, label_columns; /* the second is all that lies left of the charts */
+	int targets;			 /* rows drawn so far that can be selected */
+};
+
+/* Whether this, the next row that can be selected, is. The verdict is row 0. */
+static bool offer(struct overview *overview, enum view_id view, uint64_t key)
+{
+	const struct frame *frame = overview->frame;
+
+	if (++overview->targets != frame->cursor->index)
+		return false;
+	frame->outcome->link = view;
+	frame->outcome->link_key = key;
+	return true;
+}
+
+/* Returns the pen for the rest of the label; pen is left at the chart. */
+static struct pen draw_label(const struct overview *overview, struct pen *pen, unsigned style,
+			     const char *name, unsigned value_style, const char *value)
+{
+	struct pen label = pen_take(pen, overview->label_columns);
+
+	pen_skip(&label, 1);
+	pen_name(&label, overview->name_columns, style, name);
+	pen_right(&label, VALUE_COLUMNS, value_style, value);
+	return label;
+}
+
+static void draw_series(const struct overview *overview, struct pen pen, const char *title,
+			enum series series, double value, struct label (*format)(double))
+{
+	struct trend trend = trend_of_series(&overview->axis, series);
+	struct pen rest =
+		draw_label(overview, &pen, INK_PLAIN, title, STYLE_BOLD, format(value).text);
+	double top = series == SERIES_SESSIONS ? stack_scale(trend.peak) : fmax(trend.peak, 1);
+	struct label peak = (series == SERIES_SESSIONS ? format_count : format)(trend.peak);
+
+	trend_draw(&trend, pen, top, INK_ACCENT);
+	pen_skip(&rest, 1);
+	if (trend.peak > 0)
+		pen_printf(&rest, INK_FAINT, "%s%s", canvas_choose(pen.canvas, "↑", "^"),
+			   peak.text);
+}
+
+static void draw_throughput(const struct overview *overview, struct area *area, bool with_log)
+{
+	const struct report *report = overview->frame->report;
+	struct span span = overview->axis.span;
+	const struct timeline *timeline = overview->frame->scene->timeline;
+
+	/* Under a load of updates, a flat line of inserts would hide the work. */
+	if (timeline && timeline_value(timeline, SERIES_ROWS_WRITTEN, span) >
+				2 * timeline_value(timeline, SERIES_ROWS_INSERTED, span))
+		draw_series(overview, area_next_pen(area), "Rows written/s", SERIES_ROWS_WRITTEN,
+			    report->rows_written_per_s, format_count);
+	else
+		draw_series(overview, area_next_pen(area), "Rows inserted/s", SERIES_ROWS_INSERTED,
+			    report->rows_inserted_per_s, format_count);
+	draw_series(overview, area_next_pen(area), "Commits/s", SERIES_COMMITS,
+		    report->commits_per_s, format_count);
+	if (with_log)
+		draw_series(overview, area_next_pen(area), "Log written/s", SERIES_LOG_BYTES,
+			    report->log_bytes_per_s, format_bytes);
+}
+
+static void draw_stack(const struct overview *overview, struct area area)
+{
+	const struct report *report = overview->frame->report;
+	struct stack stack = stack_read(&overview->axis);
+	struct area labels = area_take_left(&area, overview->label_columns - STACK_SCALE_COLUMNS);
+	struct pen pen = area_next_pen(&labels);
+
+	draw_label(overview, &pen, INK_PLAIN, "Active sessions", STYLE_BOLD,
+		   format_sessions(report->active_sessions).text);
+	area_take_left(&labels, 2);
+	stack_draw_legend_column(
+		&stack, area_take_left(&labels, overview->name_columns + VALUE_COLUMNS - 1));
+	stack_draw(&stack, area);
+}
+
+static void draw_wait(struct overview *overview, struct pen pen, const struct wait_row *wait,
+		      double top)
+{
+	bool selected = offer(overview, VIEW_WAITS, listing_key(NULL, wait->name));
+	unsigned style = wait->sessions > 0 ? INK_PLAIN : INK_FAINT;
+	struct trend trend = trend_of_wait(&overview->axis, wait->name);
+	struct pen gutter = pen;
+	struct pen rest = draw_label(overview, &pen, selected ? STYLE_REVERSE : INK_PLAIN,
+				     wait->name, style, format_sessions(wait->sessions).text);
+
+	if (selected)
+		pen_glyph(&gutter, STYLE_HEADING, GLYPH(U'▸', '>'));
+	pen_right(&rest, SHARE_COLUMNS, style, format_percent(wait->share).text);
+	trend_draw(&trend, pen, top, class_ink(wait->wait_class));
+}
+
+/* The largest wait and the pinned ones have their rows; the others get what is left. */
+static void draw_waits(struct overview *overview, struct area area)
+{
+	const struct report *report = overview->frame->report;
+	double top = stack_scale(trend_of_series(&overview->axis, SERIES_SESSIONS).peak);
+	struct pen pen = area_next_pen(&area);
+	struct pen rest =
+		draw_label(overview, &pen, STYLE_HEADING, "WAIT", STYLE_HEADING, "SESSIONS");
+	int spare = area.rows;
+
+	pen_right(&rest, SHARE_COLUMNS, STYLE_HEADING, "SHARE");
+	axis_draw(&overview->axis, pen);
+	for (size_t i = 0; i < report->n_waits; i++)
+		spare -= i == 0 || report->waits[i].pinned;
+	for (size_t i = 0; i < report->n_waits && area.rows > 0; i++)
+		if (i == 0 || report->waits[i].pinned || spare-- > 0)
+			draw_wait(overview, area_next_pen(&area), &report->waits[i], top);
+}
+
+struct section {
+	struct listing listing;
+	enum view_id view; /* VIEW_OVERVIEW if its rows lead nowhere */
+	int rows;	   /* with its titles */
+};
+
+/* The sections that have something to say, the most telling first. Returns their number. */
+static int gather_sections(const struct frame *frame, struct section *sections)
+{
+	const struct {
+		const struct table *table;
+		enum view_id view;
+	} all[MOST_SECTIONS] = { { &blockers_table, VIEW_SESSIONS },
+				 { pages_view.table, VIEW_PAGES },
+				 { indexes_view.table, VIEW_INDEXES },
+				 { &statements_table, VIEW_OVERVIEW } };
+	int count = 0;
+
+	for (int i = 0; i < MOST_SECTIONS; i++) {
+		sections[count] =
+			(struct section){ listing_gather(frame, all[i].table), all[i].view, 0 };
+		count += sections[count].listing.count > 0;
+	}
+	return count;
+}
+
+static void share_rows(struct section *sections, int count, int rows, int gap)
+{
+	for (int i = 0; i < count && rows >= 2 + gap; i++) {
+		sections[i].rows = 2;
+		rows -= 2 + gap;
+	}
+	for (int before = 0; rows != before;) {
+		before = rows;
+		for (int i = 0; i < count && rows > 0; i++)
+			if (sections[i].rows &&
+			    sections[i].rows <= (int)sections[i].listing.count) {
+				sections[i].rows++;
+				rows--;
+			}
+	}
+}
+
+static void draw_sections(struct overview *overview, struct area area, int gap)
+{
+	const struct report *report = overview->frame->report;
+	struct section sections[MOST_SECTIONS];
+	int count = gather_sections(overview->frame, sections);
+
+	if (report->n_unavailable > 0 && area.rows >= 3) {
+		struct pen pen = area_pen(area_inset(area_take_bottom(&area, 1), 1), 0);
+
+		pen_append_right(&pen, INK_FAINT, "  v: how to fix");
+		pen_text(&pen, INK_WARNING, "Unavailable: ");
+		for (size_t i = 0; i < report->n_unavailable; i++)
+			pen_printf(&pen, INK_PLAIN, "%s%s", i ? ", " : "",
+				   report->unavailable[i].probe);
+	}
+	share_rows(sections, count, area.rows, gap);
+	for (const struct section *section = sections; section < sections + count; section++) {
+		int marked = -1;
+
+		for (int i = 0; i < section->rows - 1 && section->view != VIEW_OVERVIEW; i++)
+			if (offer(overview, section->view, section->listing.rows[i].key))
+				marked = i;
+		area_take_top(&area, gap);
+		listing_draw_head(&section->listing, area_take_top(&area, section->rows), marked);
+	}
+}
+
+/* Heights depend on the screen and not on the figures, so that nothing jumps about. */
+static void draw(const struct frame *frame, struct area area)
+{
+	struct overview overview = { .frame = frame };
+	int rows = area.rows, gap = rows >= 33;
+	int chart_rows = rows >= 27 ? MIN(4 + (rows - 27) * 2 / 5, 18) : 0;
+	int wait_rows = rows >= 20 ? MIN(5 + MAX(rows - 38, 0) / 4, 10) : 4;
+	int box_rows = rows >= 27 ? rows : rows >= 19 ? 7 : rows >= 12 ? 4 : (rows + 2) / 3;
+
+	overview.name_columns = MAX(MIN(area.columns / 4 + 1, 26), MIN(area.columns - 10, 16));
+	overview.label_columns = 1 + overview.name_columns + VALUE_COLUMNS + SHARE_COLUMNS + 2;
+	overview.axis = axis_make(frame, area.columns - overview.label_columns - 1);
+	finding_draw_box(frame,
+			 area_take_top(&area, MIN(finding_box_rows(frame, area.columns), box_rows)),
+			 frame->cursor->index == 0);
+
+	if (chart_rows)
+		draw_stack(&overview, area_take_top(&area, chart_rows));
+	else
+		draw_series(&overview, area_next_pen(&area), "Active sessions", SERIES_SESSIONS,
+			    frame->report->active_sessions, format_sessions);
+	draw_throughput(&overview, &area, chart_rows > 0);
+	area_take_top(&area, gap);
+	draw_waits(&overview, area_take_top(&area, 1 + wait_rows));
+	draw_sections(&overview, area, gap);
+	frame->outcome->page_rows = overview.targets;
+	frame->cursor->index = MIN(frame->cursor->index, overview.targets);
+}
+
+const struct view overview_view = { .title = "Overview", .draw = draw };

@@ -1,0 +1,214 @@
+#include "ui/stack.h"
+
+#include <string.h>
+
+#define LEAST_SCALE 4.0
+
+/* Below this many sessions at its peak, a class is left out of the legend. */
+#define LEAST_LISTED 0.05
+
+/* Without colour, the textures tell the classes apart. */
+static const struct {
+	const char *title;
+	struct glyph texture;
+} classes[CLASS_COUNT] = {
+	[CLASS_CPU] = { "CPU", { U'░', ':' } },
+	[CLASS_PAGE_LATCH] = { "page latch", { U'█', '#' } },
+	[CLASS_LATCH] = { "other latch", { '+', '+' } },
+	[CLASS_LOG] = { "log", { U'▒', '=' } },
+	[CLASS_REPLICA] = { "replica", { '>', '>' } },
+	[CLASS_DATA_IO] = { "data I/O", { U'▓', '%' } },
+	[CLASS_EXTEND] = { "extend", { 'e', 'e' } },
+	[CLASS_LOCK] = { "lock", { 'X', 'X' } },
+	[CLASS_MEMORY] = { "memory", { 'm', 'm' } },
+	[CLASS_CLIENT] = { "client", { 'c', 'c' } },
+	[CLASS_OTHER] = { "other", { 'o', 'o' } },
+};
+
+const char *stack_class_title(enum wait_class wait_class)
+{
+	return classes[wait_class].title;
+}
+
+double stack_scale(double peak)
+{
+	return round_scale(fmax(peak, LEAST_SCALE));
+}
+
+struct stack stack_read(const struct axis *axis)
+{
+	struct stack stack = { .total = trend_of_series(axis, SERIES_SESSIONS) };
+
+	for (int i = 0; i < CLASS_COUNT; i++)
+		stack.classes[i] = trend_of_class(axis, i);
+	return stack;
+}
+
+static bool is_solid(const struct canvas *canvas)
+{
+	return canvas->colour && !canvas->ascii;
+}
+
+/* What lies in one cell: the two classes that take most of it, and how full it is. */
+struct filling {
+	int first, second; /* second is -1 if one class has it all */
+	double first_part, second_part, full;
+};
+
+static struct filling fill_cell(const struct stack *stack, int column, int level, double per_row)
+{
+	struct filling cell = { -1, -1, 0, 0, 0 };
+	double floor_ = 0;
+
+	for (int i = 0; i < CLASS_COUNT && floor_ < level + 1; i++) {
+		double ceiling = floor_ + fmax(stack->classes[i].values[column], 0) / per_row;
+		double part = fmin(ceiling, level + 1) - fmax(floor_, level);
+
+		floor_ = ceiling;
+		if (!(part > 0))
+			continue;
+		if (part > cell.first_part)
+			cell = (struct filling){ i, cell.first, part, cell.first_part, cell.full };
+		else if (part > cell.second_part)
+			cell = (struct filling){ cell.first, i, cell.first_part, part, cell.full };
+		cell.full += part;
+	}
+	return cell;
+}
+
+static void draw_cell(struct pen *pen, struct filling cell, bool bottom)
+{
+	int eighths = MAX((int)lround(cell.full * 8), bottom);
+	unsigned ink = class_ink(MAX(cell.first, 0));
+
+	if (cell.first < 0 || eighths == 0)
+		return;
+	if (!is_solid(pen->canvas)) {
+		pen_glyph(pen, ink, eighths >= 4 ? classes[cell.first].texture : trend_bar(1));
+		return;
+	}
+	int minor = (int)lround(cell.second_part / (cell.first_part + cell.second_part) * 8);
+
+	/* A full cell can show two classes: the lower as its ink, the upper as its paper. */
+	if (eighths < 8 || minor == 0)
+		pen_glyph(pen, ink, trend_bar(eighths));
+	else if (cell.second < cell.first)
+		pen_glyph(pen, class_ink(cell.second) | style_paper(ink), trend_bar(minor));
+	else
+		pen_glyph(pen, ink | style_paper(class_ink(cell.second)), trend_bar(8 - minor));
+}
+
+/* Names a band from within, on its longest unbroken row, so that its colour need not be known. */
+static void label_band(struct area plot, const int *owners, enum wait_class wait_class)
+{
+	const char *title = classes[wait_class].title;
+	int length = (int)strlen(title), best = length + 1, best_end = 0, first = -1, last = -1;
+
+	for (int row = 0; row < plot.rows; row++)
+		for (int column = 0, run = 0; column < plot.columns; column++) {
+			run = owners[row * plot.columns + column] == (int)wait_class ? run + 1 : 0;
+			if (run > best) {
+				best = run;
+				best_end = column + 1;
+				first = last = row;
+			} else if (run == best && column + 1 == best_end && last == row - 1) {
+				last = row;
+			}
+		}
+	if (first < 0)
+		return;
+	struct pen pen = area_pen(plot, (first + last) / 2);
+
+	pen_skip(&pen, best_end - (best + length) / 2);
+	pen_text(&pen, INK_BLACK | style_paper(class_ink(wait_class)), title);
+}
+
+void stack_draw(const struct stack *stack, struct area area)
+{
+	const struct axis *axis = stack->total.axis;
+	double top = stack_scale(stack->total.peak);
+
+	draw_scale(area_take_left(&area, STACK_SCALE_COLUMNS), top);
+	area = area_take_left(&area, axis->columns);
+	int *owners = arena_alloc(axis->frame->arena, (size_t)area.columns * area.rows + 1,
+				  sizeof(*owners));
+
+	for (int row = 0; row < area.rows; row++) {
+		struct pen line = area_pen(area, row);
+		int level = area.rows - 1 - row;
+
+		for (int column = 0; column < area.columns; column++) {
+			struct pen pen = pen_take(&line, 1), under = pen;
+			struct filling cell = { .first = -1 };
+
+			if (stack->total.values[column] > level * top / area.rows)
+				cell = fill_cell(stack, column, level, top / area.rows);
+			owners[row * area.columns + column] =
+				cell.first_part > 0.93 ? cell.first : -1;
+			if (column == axis->cursor)
+				pen_glyph(&under, INK_WARNING, GLYPH_BAR);
+			if (level > 0 || !trend_draw_gap(&stack->total, column, &pen))
+				draw_cell(&pen, cell, level == 0);
+		}
+	}
+	for (int i = 0; i < CLASS_COUNT && is_solid(area.canvas); i++)
+		if (stack->classes[i].peak > top / area.rows)
+			label_band(area, owners, i);
+}
+
+void stack_draw_swatch(struct pen *pen, enum wait_class wait_class)
+{
+	pen_glyph(pen, class_ink(wait_class),
+		  is_solid(pen->canvas) ? GLYPH(U'■', '#') : classes[wait_class].texture);
+	pen_skip(pen, 1);
+}
+
+/* A bit for each of the classes that weigh most in the chart. */
+static unsigned choose_classes(const struct stack *stack, int most)
+{
+	unsigned chosen = 0;
+
+	while (most-- > 0) {
+		int best = -1;
+
+		for (int i = 0; i < CLASS_COUNT; i++)
+			if (!(chosen & 1U << i) && stack->classes[i].peak >= LEAST_LISTED &&
+			    (best < 0 || stack->classes[i].peak > stack->classes[best].peak))
+				best = i;
+		if (best >= 0)
+			chosen |= 1U << best;
+	}
+	return chosen;
+}
+
+void stack_draw_legend_row(const struct stack *stack, struct pen pen)
+{
+	const struct report *report = stack->total.axis->frame->report;
+	const int entry_columns = 17;
+	unsigned chosen = choose_classes(stack, pen_room(&pen) / entry_columns);
+
+	for (int i = 0; i < CLASS_COUNT; i++) {
+		if (!(chosen & 1U << i))
+			continue;
+		stack_draw_swatch(&pen, i);
+		pen_printf(&pen, INK_PLAIN, "%s %s", classes[i].title,
+			   format_sessions(report->class_sessions[i]).text);
+		pen_skip(&pen, 2);
+	}
+}
+
+void stack_draw_legend_column(const struct stack *stack, struct area area)
+{
+	const struct report *report = stack->total.axis->frame->report;
+	unsigned chosen = choose_classes(stack, area.rows);
+
+	for (int i = CLASS_COUNT - 1; i >= 0; i--) {
+		if (!(chosen & 1U << i))
+			continue;
+		struct pen pen = area_next_pen(&area);
+
+		stack_draw_swatch(&pen, i);
+		pen_append_right(&pen, INK_PLAIN, format_sessions(report->class_sessions[i]).text);
+		pen_text(&pen, INK_PLAIN, classes[i].title);
+	}
+}
