@@ -3,6 +3,7 @@
 #define KEYTOP_ANALYZE_VERDICT_H
 
 #include "model/waits.h"
+#include "util/arena.h"
 
 enum verdict_id {
 	VERDICT_INSUFFICIENT_DATA,
@@ -85,5 +86,11 @@ const char *confidence_name(enum confidence confidence); /* NULL for CONFIDENCE_
 
 /* False for healthy, no_access and insufficient_data. */
 bool verdict_is_finding(enum verdict_id id);
+
+/* Whether both blame the same thing, whatever their figures. */
+bool verdict_same(const struct verdict *a, const struct verdict *b);
+
+/* A deep copy. */
+struct verdict verdict_copy(const struct verdict *verdict, struct arena *arena);
 
 #endif

@@ -9,6 +9,7 @@ struct engine {
 	const char *id;	   /* in JSON, recordings and --engine */
 	const char *title; /* for people */
 	const struct wait_table *waits;
+	bool counts_index_inserts; /* else they are estimated from the table's counters */
 	/* Append text as SQL, in a form that stays one inert token when pasted. */
 	void (*quote_name)(struct buffer *out, const char *name);
 	void (*quote_string)(struct buffer *out, const char *text);

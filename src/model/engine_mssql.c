@@ -68,6 +68,7 @@ const struct engine engine_mssql = {
 	.id = "mssql",
 	.title = "SQL Server",
 	.waits = &waits_mssql,
+	.counts_index_inserts = true,
 	.quote_name = quote_name,
 	.quote_string = quote_string,
 };

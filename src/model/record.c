@@ -107,3 +107,28 @@ const char *server_setting(const struct server *server, const char *name)
 			return server->settings[i].value;
 	return NULL;
 }
+
+bool sample_next_load(const struct sample *sample, size_t *cursor, struct wait_load *load)
+{
+	bool by_timers = sample->timed && !sample->reset && sample->span_us > 0;
+	size_t end = sample->n_activity + (by_timers ? sample->n_wait_times : 0);
+
+	while (*cursor < end) {
+		size_t i = (*cursor)++;
+
+		if (i < sample->n_activity) {
+			*load = (struct wait_load){ sample->activity[i].wait,
+						    sample->activity[i].sessions };
+			if (by_timers && !same_text(load->wait, WAIT_NAME_CPU))
+				continue;
+		} else {
+			const struct wait_time *time = &sample->wait_times[i - sample->n_activity];
+
+			*load = (struct wait_load){ time->wait,
+						    time->ms / 1000 / to_seconds(sample->span_us) };
+		}
+		if (load->wait && load->sessions > 0)
+			return true;
+	}
+	return false;
+}

@@ -20,6 +20,9 @@
 #define RECORD_RESTATE_US (30 * SECOND_US)
 #define RECORD_LEAD_IN_US (60 * SECOND_US)
 
+/* The one setting that is no engine's own: connected replicas by name, "" for none. */
+#define SETTING_STANDBYS "standbys"
+
 struct setting {
 	const char *name, *value;
 };
@@ -263,6 +266,15 @@ struct record *record_list_add(struct record_list *list, enum record_kind kind);
 /* NULL if the list is empty. The caller owns the record. */
 struct record *record_list_pop(struct record_list *list);
 void record_list_free(struct record_list *list);
+
+/* The average number of sessions in one wait during a sample's span. */
+struct wait_load {
+	const char *wait;
+	double sessions;
+};
+
+/* Steps through a sample, timed or not. Start the cursor at 0. A wait may come more than once. */
+bool sample_next_load(const struct sample *sample, size_t *cursor, struct wait_load *load);
 
 /* Deep copies. */
 struct server server_copy(const struct server *server, struct arena *arena);

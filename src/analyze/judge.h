@@ -1,0 +1,12 @@
+/* From a report's figures to its verdicts: the gates, then the causes, ranked. */
+#ifndef KEYTOP_ANALYZE_JUDGE_H
+#define KEYTOP_ANALYZE_JUDGE_H
+
+#include "analyze/subject.h"
+
+/* Sets report->verdict and secondary. A standing verdict (or NULL) keeps its place in a near tie.
+ */
+void judge(struct report *report, const struct window *window, const struct subjects *subjects,
+	   const struct verdict *standing);
+
+#endif

@@ -1,0 +1,113 @@
+#include "analyze/report.h"
+
+#include <stdlib.h>
+
+#include "analyze/judge.h"
+#include "analyze/report_parts.h"
+
+/* Data is stale beyond all of: this age, this many sampling intervals, this part of the window. */
+#define STALE_S 3.0
+#define STALE_INTERVALS 2.5
+#define STALE_SHARE 0.2
+
+static bool is_stale(const struct report *report, const struct window *window)
+{
+	double interval_s = to_seconds(window->last_span_us);
+
+	if (!(report->data_age_s > report->window_s * STALE_SHARE))
+		return false;
+	return report->outage || report->data_age_s > MAX(STALE_S, interval_s * STALE_INTERVALS);
+}
+
+static void add_coverage(struct report *report, const struct window *window, int64_t to_us)
+{
+	int64_t from_us = window->first_us ? MAX(window->from_us, window->first_us) : to_us;
+
+	report->server = server_copy(&window->server, &report->arena);
+	report->time_us = to_us;
+	report->window_s = MAX(0, to_seconds(to_us - from_us));
+	report->data_age_s = window->last_sample_us
+				     ? MAX(0, to_seconds(to_us - window->last_sample_us))
+				     : UNKNOWN;
+	report->outage = arena_text(&report->arena, window->outage);
+	report->stale = is_stale(report, window);
+	report->reset = window->reset;
+	report->samples = window->samples;
+	report->sample_hz = ratio((double)window->samples, window->covered_s);
+	report->cost_share = ratio(window->cost_s, window->covered_s);
+	report->connections = window->connections;
+}
+
+static void add_rates(struct report *report, const struct window *window)
+{
+	double per_s[COUNTER_COUNT];
+
+	for (size_t i = 0; i < COUNTER_COUNT; i++)
+		per_s[i] = window->samples ? rate_per_s(&window->counters[i]) : UNKNOWN;
+	report->rows_inserted_per_s = per_s[COUNTER_ROWS_INSERTED];
+	report->rows_written_per_s = per_s[COUNTER_ROWS_INSERTED] + per_s[COUNTER_ROWS_UPDATED] +
+				     per_s[COUNTER_ROWS_DELETED];
+	report->commits_per_s = per_s[COUNTER_COMMITS];
+	report->log_bytes_per_s = per_s[COUNTER_LOG_BYTES];
+	report->log_flush_ms = ratio(per_s[COUNTER_LOG_FLUSH_MS], per_s[COUNTER_LOG_FLUSHES]);
+	report->data_read_ms = ratio(per_s[COUNTER_DATA_READ_MS], per_s[COUNTER_DATA_READS]);
+
+	/* An image may be compressed or have its free space left out, so this can exceed 1. */
+	double images = ratio(per_s[COUNTER_LOG_PAGE_IMAGES] * window->server.page_bytes,
+			      per_s[COUNTER_LOG_BYTES]);
+
+	report->page_image_share = images > 1 ? 1 : images;
+}
+
+static void add_unavailable(struct report *report, const struct window *window)
+{
+	struct arena *arena = &report->arena;
+
+	for (size_t i = 0; i < window->probes.count; i++) {
+		const struct probe_state *probe = window->probes.entries[i].item;
+
+		if (probe->reason)
+			*ARENA_APPEND(arena, report->unavailable, report->n_unavailable) =
+				(struct probe_state){ arena_text(arena, probe->probe),
+						      arena_text(arena, probe->reason),
+						      arena_text(arena, probe->fix) };
+	}
+}
+
+struct report *report_build_after(const struct window *window, int64_t to_us,
+				  const struct verdict *standing)
+{
+	struct report *report = xcalloc(1, sizeof(*report));
+	struct arena scratch = { 0 };
+	struct subjects subjects = subjects_gather(window, &scratch);
+
+	report->verdict_held_s = UNKNOWN;
+	add_coverage(report, window, to_us);
+	add_rates(report, window);
+	add_unavailable(report, window);
+	report_add_waits(report, window);
+	report_add_sessions(report, window);
+	report_add_indexes(report, window);
+	report_add_hot_pages(report, &subjects);
+	judge(report, window, &subjects, standing);
+	arena_free(&scratch);
+	return report;
+}
+
+struct report *report_build(const struct window *window, const struct timeline *timeline,
+			    int64_t to_us)
+{
+	struct report *report = report_build_after(window, to_us, NULL);
+	struct span span = { window->from_us / SECOND_US, to_us / SECOND_US };
+
+	report->scaling = scaling_judge(timeline, span, &report->arena);
+	return report;
+}
+
+void report_free(struct report *report)
+{
+	if (!report)
+		return;
+	arena_free(&report->arena);
+	free(report);
+}

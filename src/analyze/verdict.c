@@ -1,0 +1,92 @@
+#include "analyze/verdict.h"
+
+static const struct {
+	const char *name, *title;
+} verdicts[VERDICT_COUNT] = {
+	[VERDICT_INSUFFICIENT_DATA] = { "insufficient_data", "Not enough data" },
+	[VERDICT_NO_ACCESS] = { "no_access", "No access to other sessions" },
+	[VERDICT_HEALTHY] = { "healthy", "Healthy" },
+	[VERDICT_COMMIT_IO] = { "commit_io", "Commit I/O" },
+	[VERDICT_REPLICA_COMMIT] = { "replica_commit", "Commits wait for a replica" },
+	[VERDICT_LOG_INSERT] = { "log_insert", "Log-buffer contention" },
+	[VERDICT_LOG_RATE_LIMIT] = { "log_rate_limit", "Log rate cap" },
+	[VERDICT_RANDOM_KEY_IO] = { "random_key_io", "Random-key I/O" },
+	[VERDICT_DATA_IO] = { "data_io", "Data I/O" },
+	[VERDICT_RIGHTMOST_LEAF] = { "rightmost_leaf", "Rightmost-leaf contention" },
+	[VERDICT_LEFTMOST_LEAF] = { "leftmost_leaf", "Leftmost-leaf contention" },
+	[VERDICT_INDEX_HOT_SPOTS] = { "index_hot_spots", "Index hot spots" },
+	[VERDICT_HOT_PAGE] = { "hot_page", "Hot table page" },
+	[VERDICT_HOT_SEQUENCE] = { "hot_sequence", "Sequence contention" },
+	[VERDICT_GIN_PENDING_LIST] = { "gin_pending_list", "GIN pending-list contention" },
+	[VERDICT_PAGE_CONTENTION] = { "page_contention", "Page contention" },
+	[VERDICT_RELATION_EXTENSION] = { "relation_extension", "Relation extension" },
+	[VERDICT_PAGE_ALLOCATION] = { "page_allocation", "Allocation-page contention" },
+	[VERDICT_TEMPDB_METADATA] = { "tempdb_metadata", "Tempdb metadata contention" },
+	[VERDICT_ROW_LOCK] = { "row_lock", "Row-lock contention" },
+	[VERDICT_BLOCKED] = { "blocked", "Blocked sessions" },
+	[VERDICT_LOCK_MANAGER] = { "lock_manager", "Lock-manager contention" },
+	[VERDICT_CPU] = { "cpu", "CPU saturation" },
+	[VERDICT_WORKER_EXHAUSTION] = { "worker_exhaustion", "Out of worker threads" },
+	[VERDICT_MEMORY_GRANT] = { "memory_grant", "Waiting for query memory" },
+	[VERDICT_SLOW_CLIENT] = { "slow_client", "Slow clients" },
+	[VERDICT_OTHER_WAIT] = { "other_wait", "Queue" },
+};
+
+const char *verdict_id_name(enum verdict_id id)
+{
+	return verdicts[id].name;
+}
+
+const char *verdict_title(enum verdict_id id)
+{
+	return verdicts[id].title;
+}
+
+const char *confidence_name(enum confidence confidence)
+{
+	if (confidence == CONFIDENCE_NONE)
+		return NULL;
+	return confidence == CONFIDENCE_CONFIRMED ? "confirmed" : "likely";
+}
+
+bool verdict_is_finding(enum verdict_id id)
+{
+	return id != VERDICT_HEALTHY && id != VERDICT_NO_ACCESS && id != VERDICT_INSUFFICIENT_DATA;
+}
+
+bool verdict_same(const struct verdict *a, const struct verdict *b)
+{
+	return a->id == b->id && same_text(a->database, b->database) &&
+	       same_text(a->object, b->object);
+}
+
+static struct sentences copy_sentences(struct sentences sentences, struct arena *arena)
+{
+	const char **items = arena_alloc(arena, sentences.count, sizeof(*items));
+
+	for (size_t i = 0; i < sentences.count; i++)
+		items[i] = arena_text(arena, sentences.items[i]);
+	return (struct sentences){ items, sentences.count };
+}
+
+struct verdict verdict_copy(const struct verdict *verdict, struct arena *arena)
+{
+	struct verdict copy = *verdict;
+
+	copy.database = arena_text(arena, verdict->database);
+	copy.object = arena_text(arena, verdict->object);
+	copy.headline = arena_text(arena, verdict->headline);
+	copy.summary = arena_text(arena, verdict->summary);
+	copy.to_confirm = arena_text(arena, verdict->to_confirm);
+	copy.evidence = copy_sentences(verdict->evidence, arena);
+	copy.ruled_out = copy_sentences(verdict->ruled_out, arena);
+	copy.advice = arena_alloc(arena, verdict->n_advice, sizeof(*copy.advice));
+	for (size_t i = 0; i < verdict->n_advice; i++)
+		copy.advice[i] = (struct advice){
+			.brief = arena_text(arena, verdict->advice[i].brief),
+			.text = arena_text(arena, verdict->advice[i].text),
+			.sql = arena_text(arena, verdict->advice[i].sql),
+			.futile = verdict->advice[i].futile,
+		};
+	return copy;
+}
