@@ -16,6 +16,8 @@
 enum {
 	/* The seconds on end for which another verdict must lead before it replaces a finding. */
 	CHALLENGE_S = 3,
+	/* The same, while the finding still holds as a lesser one: convoys swing for seconds. */
+	RIVALRY_S = 5,
 	/* The seconds for which proof outlives the looks that gave it. */
 	PROOF_S = 10
 };
@@ -70,9 +72,9 @@ static struct report *report_until(const struct history *history, int64_t to_us)
 }
 
 /* Whether the standing verdict stays for now, although the report says something else. */
-static bool withstands(const struct history *history, const struct verdict *fresh)
+static bool withstands(const struct history *history, const struct report *report)
 {
-	const struct verdict *standing = &history->standing;
+	const struct verdict *standing = &history->standing, *fresh = &report->verdict;
 
 	if (verdict_same(fresh, standing))
 		return verdict_is_finding(standing->id) &&
@@ -81,6 +83,9 @@ static bool withstands(const struct history *history, const struct verdict *fres
 	if (!verdict_is_finding(standing->id) ||
 	    (!verdict_is_finding(fresh->id) && fresh->id != VERDICT_HEALTHY))
 		return false;
+	for (size_t i = 0; i < report->n_secondary; i++)
+		if (verdict_same(&report->secondary[i], standing))
+			return history->challenged_s < RIVALRY_S;
 	/* Proof of what the same queue is for need not wait behind a guess. */
 	if (fresh->cause == standing->cause && fresh->confidence > standing->confidence)
 		return false;
@@ -96,7 +101,7 @@ static void judge_second(struct history *history, int64_t end_s)
 	history->challenged_s = same ? 0 : history->challenged_s + 1;
 	history->unproven_s =
 		fresh->confidence == CONFIDENCE_CONFIRMED ? 0 : history->unproven_s + 1;
-	if (!withstands(history, fresh)) {
+	if (!withstands(history, report)) {
 		if (!same || !history->standing_since_us)
 			history->standing_since_us = end_s * SECOND_US;
 		history->challenged_s = 0;
@@ -193,7 +198,7 @@ struct report *history_report(const struct history *history)
 	struct report *report = report_until(history, history->now_us);
 	int64_t now_s = history->now_us / SECOND_US;
 
-	if (withstands(history, &report->verdict))
+	if (withstands(history, report))
 		keep_standing(history, report);
 	report->verdict_held_s = 0;
 	if (history->standing_since_us && verdict_same(&report->verdict, &history->standing))

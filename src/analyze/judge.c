@@ -10,7 +10,7 @@
 /* Beside a larger finding, a queue with less of the active sessions is not worth a mention. */
 #define SECONDARY_SHARE 0.1
 /* A standing verdict is displaced only by a queue this much longer. */
-#define STANDING_BIAS 1.6
+#define STANDING_BIAS 1.75
 /* No change of key speeds up storage, so in a near tie I/O comes first. */
 #define IO_BIAS 1.5
 

@@ -206,22 +206,21 @@ static const struct {
 	enum verdict_id id;
 	enum answer key_is_cause;
 	const char *place;
-	bool names_key;
 } conclusions[PAGES_CAUSE_COUNT] = {
 	[PAGES_UNEXPLAINED] = { VERDICT_PAGE_CONTENTION, ANSWER_UNKNOWN,
 				"pages in memory, for a reason that cannot be told yet" },
 	[PAGES_SCATTERED] = { VERDICT_PAGE_CONTENTION, ANSWER_UNKNOWN,
 			      "pages all over the object, with no one place to blame" },
 	[PAGES_RIGHT_EDGE] = { VERDICT_RIGHTMOST_LEAF, ANSWER_YES,
-			       "the last leaf of an ascending key", true },
+			       "the last leaf of an ascending key" },
 	[PAGES_LEFT_EDGE] = { VERDICT_LEFTMOST_LEAF, ANSWER_YES,
-			      "the first leaf of a descending key", true },
+			      "the first leaf of a descending key" },
 	[PAGES_QUEUE_HEAD] = { VERDICT_LEFTMOST_LEAF, ANSWER_NO,
 			       "the first leaf, where consumers take the oldest rows" },
 	[PAGES_GROUPS] = { VERDICT_INDEX_HOT_SPOTS, ANSWER_YES,
-			   "a few insertion points in the index", true },
+			   "a few insertion points in the index" },
 	[PAGES_INSERTION_POINT] = { VERDICT_INDEX_HOT_SPOTS, ANSWER_YES,
-				    "an insertion point in the index", true },
+				    "an insertion point in the index" },
 	[PAGES_ROOT] = { VERDICT_INDEX_HOT_SPOTS, ANSWER_YES,
 			 "an upper page of the index, which all must pass" },
 	[PAGES_SHARED_ROWS] = { VERDICT_HOT_PAGE, ANSWER_NO,
@@ -239,8 +238,8 @@ static const struct {
 void page_conclude(const struct inquiry *inquiry, struct finding *finding,
 		   const struct subject *subject, enum page_cause cause)
 {
-	const char *column =
-		conclusions[cause].names_key ? key_shape_of(subject->object).column : NULL;
+	bool by_key = conclusions[cause].key_is_cause == ANSWER_YES && cause != PAGES_ROOT;
+	const char *column = by_key ? key_shape_of(subject->object).column : NULL;
 	struct verdict *verdict = &finding->verdict;
 
 	finding_conclude(inquiry, finding, conclusions[cause].id, subject, "queue for %s%s%s%s.",

@@ -15,9 +15,10 @@ static void close_bucket(struct queue *queue)
 	if (stands) {
 		/* A new queue began somewhere in its first bucket, which may be a long, calm one.
 		 */
-		bool onset = !queue->stood && queue->elapsed_s > 0;
-		double credit_s = onset ? MIN(seconds, BUCKET_S) / 2 : seconds;
+		double credit_s = queue->stood ? seconds : MIN(seconds, BUCKET_S);
 
+		if (!queue->stood && queue->elapsed_s > 0)
+			credit_s /= 2;
 		if (queue->standing_s == 0)
 			queue->first_s = queue->elapsed_s + seconds - credit_s;
 		queue->last_s = queue->elapsed_s + seconds;

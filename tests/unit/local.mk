@@ -6,3 +6,15 @@ if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/util_test
 tests_unit_util_test_LDADD = $(UNIT_LIBS)
 endif
+
+STORY = tests/unit/story.c tests/unit/story.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/history_test tests/unit/judge_test tests/unit/page_cause_test
+tests_unit_history_test_SOURCES = tests/unit/history_test.c $(STORY)
+tests_unit_history_test_LDADD = $(UNIT_LIBS)
+tests_unit_judge_test_SOURCES = tests/unit/judge_test.c $(STORY)
+tests_unit_judge_test_LDADD = $(UNIT_LIBS)
+tests_unit_page_cause_test_SOURCES = tests/unit/page_cause_test.c $(STORY)
+tests_unit_page_cause_test_LDADD = $(UNIT_LIBS)
+endif
