@@ -1,4 +1,4 @@
-/* What to try on PostgreSQL. The figures are from published measurements: see keytop-verdicts(7).
+/* What to try on PostgreSQL. */
  */
 #include <string.h>
 
