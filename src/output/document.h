@@ -9,7 +9,7 @@
 
 struct style {
 	bool markdown;
-	int columns; /* where text is wrapped; Markdown never is */
+	int columns; /* the width of text; in Markdown, only of preformatted tables */
 	bool ascii;
 	bool bold; /* headings may use the terminal's bold */
 };
@@ -18,7 +18,7 @@ struct style {
 struct document {
 	struct buffer *out;
 	struct style style;
-	int last_block;
+	int last_block, item_indent;
 };
 
 void document_title(struct document *doc, const char *format, ...) PRINTF_LIKE(2, 3);
