@@ -147,7 +147,8 @@ void chart_write(struct document *doc, const struct report *report, const struct
 	add_rate(&chart, "Log written/s", report->log_bytes_per_s, SERIES_LOG_BYTES, format_bytes);
 	document_table(doc, &chart.table);
 	if (chart.has_gap || chart.has_reset)
-		document_paragraph(doc, "In the chart, %s%s%s.", chart.has_gap ? "? is no sample" : "",
+		document_paragraph(doc, "In the chart, %s%s%s.",
+				   chart.has_gap ? "? is no sample" : "",
 				   chart.has_gap && chart.has_reset ? " and " : "",
 				   chart.has_reset ? "! is a reset of the server's counters" : "");
 }

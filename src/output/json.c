@@ -176,9 +176,9 @@ static void fill_wait(json_t *json, const struct wait_row *wait)
 
 static void fill_hot_page(json_t *json, const struct hot_page_row *page)
 {
-	static const char *const motions[] = {
-		[MOTION_FIXED] = "fixed", [MOTION_MOVING] = "moving", [MOTION_SCATTERED] = "scattered"
-	};
+	static const char *const motions[] = { [MOTION_FIXED] = "fixed",
+					       [MOTION_MOVING] = "moving",
+					       [MOTION_SCATTERED] = "scattered" };
 
 	put_text(json, "database", page->database);
 	put_text(json, "object", page->object);

@@ -75,7 +75,8 @@ static void add_verdict(struct family *family, const struct report *report, bool
 		   1);
 	begin(family, "verdict_sessions", "Sessions queued for the verdict's cause, on average.");
 	add_series(family, LABELS("verdict", id), up ? verdict->sessions : UNKNOWN);
-	begin(family, "verdict_alerting", "Whether the verdict is a finding sure enough to alert on.");
+	begin(family, "verdict_alerting",
+	      "Whether the verdict is a finding sure enough to alert on.");
 	add_series(family, LABELS("verdict", id), up && verdict->alerts);
 	add_gauge(family, "verdict_held_seconds", "How long the verdict has stood.",
 		  report->verdict_held_s);
@@ -111,7 +112,8 @@ static void add_load(struct family *family, const struct report *report)
 		  report->connections);
 	add_gauge(family, "active_sessions", "Average active sessions.", report->active_sessions);
 	add_waits(family, report);
-	add_gauge(family, "rows_inserted_per_second", "Rows inserted.", report->rows_inserted_per_s);
+	add_gauge(family, "rows_inserted_per_second", "Rows inserted.",
+		  report->rows_inserted_per_s);
 	add_gauge(family, "rows_written_per_second", "Rows inserted, updated or deleted.",
 		  report->rows_written_per_s);
 	add_gauge(family, "commits_per_second", "Commits, without keytop's own.",
