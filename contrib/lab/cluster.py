@@ -254,13 +254,14 @@ class Cluster:
         return child
 
     def pgbench_command(self, script: str, clients: int, *options: str, database: str = DATABASE,
-                        seconds: int = 86400) -> list[str]:
+                        seconds: int = 86400, transactions: int | None = None) -> list[str]:
         """Statements are prepared, unless the options hold another -M."""
+        length = ["-t", str(transactions)] if transactions else ["-T", str(seconds)]
         path = self.dir / f"script-{next(self._serial)}.sql"
         path.write_text(script + "\n", encoding="utf-8", errors="surrogateescape")
         return [str(self.bindir / "pgbench"), *self.flags(), "-n", "-M", "prepared",
                 "-f", str(path), "-c", str(clients), "-j", str(min(clients, os.cpu_count() or 1)),
-                "-T", str(seconds), *options, database]
+                *length, *options, database]
 
     def pgbench(self, script: str, clients: int, *options: str, database: str = DATABASE,
                 seconds: int = 86400) -> subprocess.Popen[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from diagnosis import diagnose, load_parameters
 from lab import Cluster
 from lab.janitor import Janitor
 from program import Keytop
@@ -22,15 +23,21 @@ def janitor():
         yield janitor
 
 
-@pytest.fixture
-def keytop(janitor, tmp_path):
-    """The binary, with tmp_path as its home and working directory."""
+@contextlib.contextmanager
+def program_under_test(janitor, directory):
     path = Path(os.environ.get("KEYTOP", ROOT / "build" / "keytop")).resolve()
     if not path.is_file():
         pytest.fail(f"{path} does not exist: build keytop, or set KEYTOP", pytrace=False)
-    program = Keytop(path, janitor, tmp_path)
+    program = Keytop(path, janitor, directory)
     yield program
     assert not program.sanitizer_reports(), program.sanitizer_reports()
+
+
+@pytest.fixture
+def keytop(janitor, tmp_path):
+    """The binary, with tmp_path as its home and working directory."""
+    with program_under_test(janitor, tmp_path) as program:
+        yield program
 
 
 @pytest.fixture
@@ -70,3 +77,20 @@ def idle_cluster(template):
     """A shared server, for tests that only connect and look."""
     with Cluster(template=template) as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def thorough():
+    return bool(os.environ.get("KEYTOP_THOROUGH"))
+
+
+@pytest.fixture(scope="session", params=list(load_parameters()))
+def diagnosis(request, template, thorough):
+    """What keytop made of a load. Each load runs once, for all the tests that take this."""
+    load = request.param
+    if template.version < load.min_version:
+        pytest.skip(f"{load.name} needs PostgreSQL {load.min_version}")
+    with Cluster(template=template) as cluster:
+        with program_under_test(cluster.janitor, cluster.dir) as program:
+            found = diagnose(program, cluster, load, thorough)
+        yield found

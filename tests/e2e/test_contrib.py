@@ -1,0 +1,75 @@
+"""The grant script and the flight recorder, with the real binary."""
+
+import gzip
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lab import LabError, free_port, wait_until
+
+CONTRIB = Path(__file__).resolve().parents[2] / "contrib"
+
+
+@pytest.mark.versions
+def test_the_grants_are_enough_and_open_no_table(keytop, cluster):
+    cluster.sql("revoke connect on database shop, postgres from public;"
+                "create table orders (id bigserial primary key)")
+    grants = (CONTRIB / "postgresql" / "grants.sql").read_text()
+    for _ in range(2):
+        cluster.sql("\\set role 'Key top'\n" + grants, "postgres")
+    cluster.hold("begin; lock table orders")
+    cluster.pgbench("insert into orders default values", 8, "-M", "simple")
+
+    watcher = keytop.start(*cluster.flags("Key top"), "-b", "--json")
+    watcher.wait_for_report(lambda report: report["verdict"]["object"] == "public.orders")
+    assert "permission denied" not in cluster.log()
+    assert int(cluster.sql("select count(*) from pg_buffercache", "postgres", "Key top")) > 0
+    assert cluster.sql("select has_table_privilege('Key top', 'orders', 'select, insert')") == "f"
+    with pytest.raises(LabError, match="permission denied"):
+        cluster.sql("select from pg_authid", user="Key top")
+
+
+@pytest.fixture
+def recorder(keytop, janitor, tmp_path):
+    def start(*args, **settings):
+        return janitor.spawn([CONTRIB / "systemd" / "flight-recorder", tmp_path, *args],
+                             env={**keytop.env, "KEYTOP": str(keytop.path), **settings},
+                             stderr=subprocess.PIPE)
+
+    return start
+
+
+def test_the_recorder_rotates_and_deletes_its_oldest(keytop, recorder, idle_cluster, tmp_path):
+    old = [tmp_path / f"keytop-2020010{day}T000000Z.ktop" for day in (1, 2, 3)]
+    kept = tmp_path / "incident.ktop"
+    for path in (*old, kept):
+        path.write_bytes(os.urandom(400 * 1024))
+    process = recorder(*idle_cluster.flags("watcher"), "--metrics", tmp_path / "db.prom",
+                       KEYTOP_ROTATE_SECONDS="2", KEYTOP_MAX_KB="1000")
+
+    def recordings():
+        return sorted(set(tmp_path.glob("keytop-*.ktop")) - set(old))
+
+    wait_until(lambda: len(recordings()) >= 2 and recordings()[1].stat().st_size, "a rotation")
+    process.terminate()
+    assert process.wait(30) == 0
+    assert [path.exists() for path in (*old, kept)] == [False, True, True, True]
+    assert all(gzip.decompress(path.read_bytes()) for path in recordings()[:2])
+    assert keytop.report("--replay", recordings()[0])["port"] == idle_cluster.port
+    assert (tmp_path / "db.prom").exists()
+
+
+def test_the_recorder_ends_a_file_that_outgrows_its_room(recorder, idle_cluster, tmp_path):
+    process = recorder(*idle_cluster.flags("watcher"), KEYTOP_MAX_KB="10")
+    seen = set()
+    wait_until(lambda: seen.update(tmp_path.glob("keytop-*.ktop")) or len(seen) > 1, "a new file")
+    assert process.poll() is None
+
+
+def test_the_recorder_leaves_a_failure_to_the_service_manager(recorder):
+    process = recorder("-h", "127.0.0.1", "-p", free_port())
+    assert "refused" in process.communicate(timeout=60)[1] and process.returncode == 1
+    process = recorder(KEYTOP_MAX_KB="1G")
+    assert "whole numbers" in process.communicate(timeout=60)[1] and process.returncode == 2
