@@ -1,5 +1,4 @@
 /* What to try on PostgreSQL. */
- */
 #include <string.h>
 
 #include "analyze/advice.h"
