@@ -1,0 +1,159 @@
+/* The backend's table of functions, and the notices that every probe may give. */
+#include "backend/postgres/conn.h"
+
+#include <stdlib.h>
+
+#include "backend/postgres/database.h"
+
+static const char *const topic_names[TOPIC_COUNT] = {
+	[PROBE_SERVER] = "server",
+	[PROBE_SAMPLE] = "waits",
+	[PROBE_COUNTERS] = "counters",
+	[PROBE_SURVEY] = "busy_tables",
+	[PROBE_TRAFFIC] = "index_statistics",
+	[PROBE_ROSTER] = "sessions",
+	[PROBE_PAGES] = PROBE_NAME_PAGES,
+	[PROBE_DENSITY] = "density",
+	[TOPIC_POSITION] = PROBE_NAME_POSITION,
+	[TOPIC_NAMES] = "object_names",
+	[TOPIC_LOG_POSITION] = "log_position",
+	[TOPIC_LOG_STATS] = "log_statistics",
+};
+
+static const struct {
+	enum probe_status (*run)(struct conn *conn);
+	bool gives_notice; /* by itself, when it succeeds */
+} probes[PROBE_KIND_COUNT] = {
+	[PROBE_SERVER] = { pg_probe_server, false },
+	[PROBE_SAMPLE] = { pg_probe_sample, false },
+	[PROBE_COUNTERS] = { pg_probe_counters, true },
+	[PROBE_SURVEY] = { pg_probe_survey, false },
+	[PROBE_TRAFFIC] = { pg_probe_traffic, false },
+	[PROBE_ROSTER] = { pg_probe_roster, false },
+	[PROBE_PAGES] = { pg_probe_pages, true },
+	[PROBE_DENSITY] = { pg_probe_density, true },
+};
+
+enum probe_status pg_ask(struct conn *conn, const struct pg_query *query, struct pg_reply *reply)
+{
+	*reply = (struct pg_reply){ 0 };
+	if (!conn->wire)
+		return PROBE_LOST;
+
+	enum probe_status status = pg_query_run(conn->wire, conn->stop, conn->call, query, reply);
+
+	if (status == PROBE_LOST) {
+		conn->loss = conn->call->err;
+		PQfinish(conn->wire);
+		conn->wire = NULL;
+	}
+	return status;
+}
+
+static void state(struct conn *conn, int topic)
+{
+	struct pg_notice *notice = &conn->notices[topic];
+	struct record *record = record_list_add(&conn->call->out, RECORD_PROBE);
+
+	record->probe.probe = topic_names[topic];
+	record->probe.reason = arena_text(&record->arena, notice->reason);
+	record->probe.fix = arena_text(&record->arena, notice->fix);
+	notice->stated_us = clock_now_us();
+}
+
+void pg_notify(struct conn *conn, int topic, const char *reason, const char *fix)
+{
+	struct pg_notice *notice = &conn->notices[topic];
+
+	/* Once per conn even good news is stated, to withdraw what an earlier one may have said. */
+	if (notice->stated_us && same_text(notice->reason, reason) && same_text(notice->fix, fix))
+		return;
+	free(notice->reason);
+	free(notice->fix);
+	notice->reason = xstrdup(reason);
+	notice->fix = xstrdup(fix);
+	state(conn, topic);
+}
+
+void pg_restate(struct conn *conn)
+{
+	for (int topic = 0; topic < TOPIC_COUNT; topic++)
+		if (conn->notices[topic].reason &&
+		    clock_now_us() - conn->notices[topic].stated_us >= RECORD_RESTATE_US)
+			state(conn, topic);
+}
+
+const char *pg_grant(struct conn *conn, const char *what)
+{
+	return arena_printf(&conn->scratch, "GRANT %s TO %s;", what,
+			    engine_quote(&engine_postgres, &conn->scratch, NULL, conn->facts.user));
+}
+
+static enum open_status open_conn(const struct target *target, const struct wakeup *stop,
+				  int64_t deadline_us, struct conn **opened, struct error *err)
+{
+	PGconn *wire;
+	enum open_status status = pg_connect(target, stop, deadline_us, &wire, err);
+
+	if (status != OPEN_OK)
+		return status;
+
+	struct conn *conn = xcalloc(1, sizeof(*conn));
+
+	conn->stop = stop;
+	conn->wire = wire;
+	conn->opened_us = clock_now_us();
+	conn->unbooked_commits = 1; /* logging in is a transaction */
+	pg_route_of(wire, &conn->route);
+	*opened = conn;
+	return OPEN_OK;
+}
+
+static enum probe_status probe(struct conn *conn, struct probe_call *call)
+{
+	enum probe_status status = PROBE_OK;
+
+	conn->call = call;
+	call->commits += conn->unbooked_commits;
+	conn->unbooked_commits = 0;
+	if (!conn->facts.known && call->kind != PROBE_SERVER)
+		status = pg_read_facts(conn);
+	if (status == PROBE_OK)
+		status = probes[call->kind].run(conn);
+	if (!conn->wire) {
+		status = PROBE_LOST;
+		call->err = conn->loss;
+	} else if (status == PROBE_LOST) {
+		status = PROBE_TIMEOUT; /* only a wire into another database */
+	} else if (status != PROBE_OK && call->kind != PROBE_DENSITY) {
+		pg_notify(conn, (int)call->kind, call->err.message, NULL);
+	} else if (!probes[call->kind].gives_notice) {
+		pg_notify(conn, (int)call->kind, NULL, NULL);
+	}
+	pg_restate(conn);
+	arena_free(&conn->scratch);
+	conn->call = NULL;
+	return status;
+}
+
+static void close_conn(struct conn *conn)
+{
+	pg_databases_free(conn);
+	for (int topic = 0; topic < TOPIC_COUNT; topic++) {
+		free(conn->notices[topic].reason);
+		free(conn->notices[topic].fix);
+	}
+	PQfinish(conn->wire);
+	arena_free(&conn->route.arena);
+	free(conn);
+}
+
+static const char *const uri_schemes[] = { "postgresql://", "postgres://", NULL };
+
+const struct backend backend_postgres = {
+	.engine = &engine_postgres,
+	.uri_schemes = uri_schemes,
+	.open = open_conn,
+	.probe = probe,
+	.close = close_conn,
+};

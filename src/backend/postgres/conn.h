@@ -1,0 +1,90 @@
+/*
+ * A connection, and all that the probes remember from call to call. Names resolve only in their
+ * own database, so besides its main wire a conn may keep a few into those where the load is.
+ */
+#ifndef KEYTOP_BACKEND_POSTGRES_CONN_H
+#define KEYTOP_BACKEND_POSTGRES_CONN_H
+
+#include "backend/postgres/query.h"
+
+struct pg_database;
+
+/* The things that can be unavailable, beside the probes as wholes. */
+enum pg_topic {
+	TOPIC_POSITION = PROBE_KIND_COUNT,
+	TOPIC_NAMES,
+	TOPIC_LOG_POSITION,
+	TOPIC_LOG_STATS,
+	TOPIC_COUNT
+};
+
+struct pg_notice {
+	char *reason, *fix; /* reason is NULL while all is well */
+	int64_t stated_us;
+};
+
+/* What the probes need to know of the server; read before the first of them. */
+struct pg_facts {
+	bool known;
+	int major;
+	char user[256];
+	double cache_bytes, page_bytes;
+	bool superuser, aurora, counts_tracked;
+};
+
+struct pg_totals {
+	int64_t read_us; /* 0 before the first reading */
+	int64_t server_started;
+	double log[COUNTER_COUNT];
+	int64_t own_commits, own_commits_unseen;
+};
+
+struct conn {
+	const struct wakeup *stop;
+	struct pg_route route;
+	PGconn *wire; /* NULL once it is lost */
+	struct error loss;
+	Oid wire_database, home_database; /* they differ only on a server that is full */
+	int64_t opened_us, moved_us, evicted_us;
+	bool samples;
+	int unbooked_commits;
+
+	/* For the length of a probe. */
+	struct probe_call *call;
+	struct arena scratch;
+
+	struct pg_facts facts;
+	struct pg_notice notices[TOPIC_COUNT];
+	struct pg_database **databases; /* in order of their OIDs */
+	size_t n_databases;
+	int64_t listed_us;
+	struct pg_totals totals;
+	bool standbys_refused;
+	bool large_scans_allowed;
+	int64_t position_retry_us;
+};
+
+/* On the main wire. */
+enum probe_status pg_ask(struct conn *conn, const struct pg_query *query, struct pg_reply *reply);
+
+/* Says why a topic or a probe kind is unavailable, or with a NULL reason that it no longer is. */
+void pg_notify(struct conn *conn, int topic, const char *reason, const char *fix);
+
+/* Repeats the notices that are due. */
+void pg_restate(struct conn *conn);
+
+/* "GRANT what TO the current user;", in the scratch arena. */
+const char *pg_grant(struct conn *conn, const char *what);
+
+/* The probes. Each adds its records to conn->call. */
+enum probe_status pg_read_facts(struct conn *conn);
+enum probe_status pg_probe_server(struct conn *conn);
+enum probe_status pg_probe_sample(struct conn *conn);
+enum probe_status pg_probe_counters(struct conn *conn);
+enum probe_status pg_probe_survey(struct conn *conn);
+enum probe_status pg_probe_traffic(struct conn *conn);
+enum probe_status pg_probe_roster(struct conn *conn);
+enum probe_status pg_probe_pages(struct conn *conn);
+enum probe_status pg_probe_density(struct conn *conn);
+
+#endif

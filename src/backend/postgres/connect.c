@@ -1,0 +1,329 @@
+#include "backend/postgres/connect.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/buffer.h"
+
+#define OLDEST_SERVER 120000
+#define FALLBACK_DATABASE "postgres"
+/* Without a connect_timeout, how long a silent host may keep the next in its list waiting. */
+#define HOST_PATIENCE_US (3 * SECOND_US)
+
+struct attempt {
+	PGconn *wire;
+	bool answered;	/* something sent a reply */
+	bool timed_out; /* on the host that PQhost() names */
+	char sqlstate[6];
+	struct error err;
+};
+
+static const char *route_get(const struct pg_route *route, const char *keyword)
+{
+	for (size_t i = 0; route->keywords[i]; i++)
+		if (same_text(route->keywords[i], keyword))
+			return route->values[i];
+	return NULL;
+}
+
+/* A NULL value changes nothing. */
+static void route_set(struct pg_route *route, const char *keyword, const char *value)
+{
+	size_t i = 0;
+
+	while (route->keywords[i] && !same_text(route->keywords[i], keyword))
+		i++;
+	if (!value || i == PG_MAX_OPTIONS)
+		return;
+	route->keywords[i] = arena_text(&route->arena, keyword);
+	route->values[i] = arena_text(&route->arena, value);
+}
+
+/* Frees the options. */
+static void route_add(struct pg_route *route, PQconninfoOption *options)
+{
+	for (const PQconninfoOption *option = options; option && option->keyword; option++)
+		route_set(route, option->keyword, option->val);
+	PQconninfoFree(options);
+}
+
+void pg_route_of(PGconn *wire, struct pg_route *route)
+{
+	*route = (struct pg_route){ 0 };
+	route_add(route, PQconninfo(wire));
+	route_set(route, "host", PQhost(wire));
+	route_set(route, "hostaddr", PQhostaddr(wire));
+	route_set(route, "port", PQport(wire));
+	route_set(route, "password", PQpass(wire));
+}
+
+/* In a verbose message, the code follows the severity: "FATAL:  3D000: database ...". */
+static const char *find_sqlstate(const char *message)
+{
+	for (const char *at = message; (at = strstr(at, ":  ")); at++)
+		if (strspn(at + 3, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == 5 &&
+		    starts_with(at + 8, ": "))
+			return at + 3;
+	return NULL;
+}
+
+void pg_set_error(struct error *err, const char *message)
+{
+	struct buffer text = { 0 };
+	const char *previous = "";
+
+	for (const char *line = message; *line; line += strspn(line, "\n\t")) {
+		size_t length = strcspn(line, "\n");
+		const char *end = line + length, *code = find_sqlstate(line);
+
+		/* With sslmode=prefer, libpq may be refused twice in the same words. */
+		if (!starts_with(line, "LOCATION:  ") && strncmp(line, previous, length + 1) != 0) {
+			previous = line;
+			if (text.length)
+				buffer_add(&text,
+					   strchr(".?", text.bytes[text.length - 1]) ? " " : ". ");
+			if (code && code < end) {
+				buffer_add_bytes(&text, line, (size_t)(code - line) - 1);
+				line = code + strlen("3D000: ");
+			}
+			buffer_add_bytes(&text, line, (size_t)(end - line));
+		}
+		line = end;
+	}
+	error_set(err, "%s", buffer_text(&text));
+	buffer_free(&text);
+}
+
+static void ignore_notice(void *context, const char *message)
+{
+	(void)context;
+	(void)message;
+}
+
+/* What follows the first count commas of a list; NULL if it has fewer. */
+static const char *list_after(const char *list, int count)
+{
+	for (; list && count > 0; count--)
+		if ((list = strchr(list, ',')))
+			list++;
+	return list;
+}
+
+static bool list_starts_with(const char *list, const char *item)
+{
+	return list && strcspn(list, ",") == strlen(item) && starts_with(list, item);
+}
+
+/* Drops the hosts up to the one that wire is trying. False if that leaves none. */
+static bool skip_current_host(PGconn *wire, struct pg_route *route)
+{
+	static const char *const lists[] = { "host", "hostaddr", "port" };
+
+	route_add(route, PQconninfo(wire));
+
+	const char *hosts = route_get(route, "host"), *ports = route_get(route, "port");
+	int current = 0;
+
+	if (!hosts || !*hosts)
+		hosts = route_get(route, "hostaddr");
+	while (list_after(hosts, current + 1) &&
+	       !(list_starts_with(list_after(hosts, current), PQhost(wire)) &&
+		 (!list_after(ports, 1) ||
+		  list_starts_with(list_after(ports, current), PQport(wire)))))
+		current++;
+	if (!list_after(hosts, current + 1))
+		return false;
+	for (size_t i = 0; i < ARRAY_LEN(lists); i++)
+		route_set(route, lists[i], list_after(route_get(route, lists[i]), current + 1));
+	return true;
+}
+
+/* PQconnectPoll() leaves connect_timeout to its caller. */
+static int64_t patience_us(PGconn *wire)
+{
+	struct pg_route route = { 0 };
+	bool more_hosts = skip_current_host(wire, &route);
+	const char *timeout = route_get(&route, "connect_timeout");
+	long seconds = timeout ? strtol(timeout, NULL, 10) : 0;
+
+	arena_free(&route.arena);
+	if (seconds > 0)
+		return MIN(seconds, 3600) * SECOND_US;
+	return more_hosts ? HOST_PATIENCE_US : 3600 * SECOND_US;
+}
+
+static void try_route(const struct pg_route *route, const struct wakeup *stop, int64_t deadline_us,
+		      struct attempt *attempt)
+{
+	PGconn *wire = PQconnectStartParams(route->keywords, route->values, false);
+	PostgresPollingStatusType state = PGRES_POLLING_WRITING;
+
+	if (!wire)
+		abort();
+	*attempt = (struct attempt){ .wire = wire };
+	PQsetNoticeProcessor(wire, ignore_notice, NULL);
+	/* The only way to the SQLSTATE of a refusal, whose words follow the server's locale. */
+	PQsetErrorVerbosity(wire, PQERRORS_VERBOSE);
+	if (PQstatus(wire) != CONNECTION_BAD)
+		deadline_us = MIN(deadline_us, clock_now_us() + patience_us(wire));
+	while (PQstatus(wire) != CONNECTION_BAD && state != PGRES_POLLING_OK) {
+		bool reading = state == PGRES_POLLING_READING;
+		struct pollfd fds[] = { { PQsocket(wire), reading ? POLLIN : POLLOUT, 0 },
+					{ stop->fd, POLLIN, 0 } };
+
+		if (poll(fds, ARRAY_LEN(fds), clock_timeout_ms(deadline_us)) == 0 ||
+		    fds[1].revents) {
+			attempt->timed_out = true;
+			error_set(&attempt->err,
+				  "connection to server at \"%s\", port %s failed: timeout expired",
+				  PQhost(wire), PQport(wire));
+			return;
+		}
+		if (!fds[0].revents)
+			continue;
+		attempt->answered |= reading;
+		state = PQconnectPoll(wire);
+	}
+
+	const char *code = find_sqlstate(PQerrorMessage(wire));
+
+	if (code)
+		memcpy(attempt->sqlstate, code, sizeof(attempt->sqlstate) - 1);
+	pg_set_error(&attempt->err, PQerrorMessage(wire));
+	PQsetErrorVerbosity(wire, PQERRORS_DEFAULT);
+}
+
+static enum open_status judge(const struct attempt *attempt)
+{
+	if (attempt->timed_out)
+		return OPEN_UNREACHABLE;
+	if (PQstatus(attempt->wire) == CONNECTION_OK)
+		return OPEN_OK;
+	if (PQconnectionNeedsPassword(attempt->wire))
+		return OPEN_NEEDS_PASSWORD;
+	if (same_text(attempt->sqlstate, "53300"))
+		return OPEN_FULL;
+	if (attempt->answered)
+		return OPEN_FAILED;
+	/* libpq finds a bad option value only when it connects, and has no code for it. */
+	return starts_with(attempt->err.message, "invalid ") ? OPEN_BAD_TARGET : OPEN_UNREACHABLE;
+}
+
+/* A NULL database leaves the route's. The caller ends the attempt. */
+static enum open_status try_hosts(const struct pg_route *route, const char *database,
+				  const struct wakeup *stop, int64_t deadline_us,
+				  struct attempt *attempt)
+{
+	struct pg_route rest = *route;
+
+	rest.arena = (struct arena){ 0 };
+	route_set(&rest, "dbname", database);
+	try_route(&rest, stop, deadline_us, attempt);
+	while (attempt->timed_out && !wakeup_is_raised(stop) && clock_now_us() < deadline_us &&
+	       skip_current_host(attempt->wire, &rest)) {
+		PQfinish(attempt->wire);
+		try_route(&rest, stop, deadline_us, attempt);
+	}
+	arena_free(&rest.arena);
+	return judge(attempt);
+}
+
+static enum open_status end_attempt(struct attempt *attempt, enum open_status status, PGconn **wire,
+				    struct error *err)
+{
+	*err = attempt->err;
+	if (status == OPEN_OK && PQserverVersion(attempt->wire) < OLDEST_SERVER) {
+		const char *version = PQparameterStatus(attempt->wire, "server_version");
+
+		error_set(err, "the server is version %s; keytop needs PostgreSQL 12 or later",
+			  version ? version : "unknown");
+		status = OPEN_FAILED;
+	}
+	*wire = status == OPEN_OK ? attempt->wire : NULL;
+	if (*wire)
+		PQsetnonblocking(*wire, true);
+	else
+		PQfinish(attempt->wire);
+	return status;
+}
+
+enum open_status pg_connect_to(const struct pg_route *route, const char *database,
+			       const struct wakeup *stop, int64_t deadline_us, PGconn **wire,
+			       struct error *err)
+{
+	struct attempt attempt;
+	enum open_status status = try_hosts(route, database, stop, deadline_us, &attempt);
+
+	return end_attempt(&attempt, status, wire, err);
+}
+
+/* As in psql, what a connection string says overrides the flags. */
+static bool plan_route(const struct target *target, struct pg_route *route, struct error *err)
+{
+	const char *name = target->database;
+	char *complaint = NULL;
+
+	route_set(route, "host", target->host);
+	route_set(route, "port", target->port);
+	route_set(route, "user", target->user);
+	route_set(route, "password", target->password);
+	route_set(route, "fallback_application_name", "keytop");
+	if (name && (strchr(name, '=') || starts_with(name, "postgresql://") ||
+		     starts_with(name, "postgres://")))
+		route_add(route, PQconninfoParse(name, &complaint));
+	else
+		route_set(route, "dbname", name);
+	route_set(route, "client_encoding", "SQL_ASCII");
+	if (!complaint)
+		return true;
+	/* libpq quotes the part that it could not read, which may be the password. */
+	if (strchr(name, '@') || strstr(name, "password"))
+		error_set(err,
+			  "the connection string is malformed (not shown: it may hold a password)");
+	else
+		pg_set_error(err, complaint);
+	PQfreemem(complaint);
+	return false;
+}
+
+/* Whether the server turned down a database that only libpq's default had chosen. */
+static bool may_fall_back(const struct pg_route *route, const struct attempt *attempt,
+			  enum open_status status)
+{
+	const char *named = route_get(route, "dbname");
+
+	if ((named && *named) || getenv("PGDATABASE") ||
+	    !same_text(PQdb(attempt->wire), PQuser(attempt->wire)) ||
+	    same_text(PQdb(attempt->wire), FALLBACK_DATABASE))
+		return false;
+	/* No such database, no CONNECT, no line in pg_hba.conf or .pgpass, or a pooler's refusal.
+	 */
+	return status == OPEN_NEEDS_PASSWORD ||
+	       (attempt->sqlstate[0] && strstr("3D000 42501 28000 08P01", attempt->sqlstate));
+}
+
+enum open_status pg_connect(const struct target *target, const struct wakeup *stop,
+			    int64_t deadline_us, PGconn **wire, struct error *err)
+{
+	/* Remembered, so that the server's log gets one refusal and not one per connection. */
+	static _Atomic(const struct target *) fell_back;
+	struct pg_route route = { 0 };
+	struct attempt attempt;
+	enum open_status status = OPEN_BAD_TARGET;
+
+	if (plan_route(target, &route, err)) {
+		status = try_hosts(&route,
+				   atomic_load(&fell_back) == target ? FALLBACK_DATABASE : NULL,
+				   stop, deadline_us, &attempt);
+		if (status != OPEN_OK && may_fall_back(&route, &attempt, status)) {
+			PQfinish(attempt.wire);
+			status = try_hosts(&route, FALLBACK_DATABASE, stop, deadline_us, &attempt);
+			if (status == OPEN_OK)
+				atomic_store(&fell_back, target);
+		}
+		status = end_attempt(&attempt, status, wire, err);
+	}
+	arena_free(&route.arena);
+	return status;
+}

@@ -1,0 +1,207 @@
+#include "backend/postgres/query.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "backend/postgres/encoding.h"
+#include "backend/postgres/queries.h"
+
+#define DEFAULT_WORK_MEM_KB (64 * 1024)
+/* The server gives up first, by this much, so that a slow query does not cost the connection. */
+#define REPLY_MARGIN_US (1500 * MILLISECOND_US)
+#define LEAST_TIMEOUT_US (500 * MILLISECOND_US)
+
+struct exchange {
+	PGconn *wire;
+	const struct wakeup *stop;
+	struct probe_call *call;
+	int64_t sent_us, deadline_us;
+	bool cancelled;
+};
+
+static void paste(struct buffer *out, const char *sql, const char *const *arguments)
+{
+	for (const char *mark; (mark = strchr(sql, '$')); sql = mark + 2) {
+		buffer_add_bytes(out, sql, (size_t)(mark - sql));
+		buffer_add(out, arguments[mark[1] - '1']);
+	}
+	buffer_add(out, sql);
+}
+
+static bool send_query(PGconn *wire, const struct pg_query *query, int64_t timeout_us)
+{
+	char timeout[24], work_mem[24];
+	const char *const settings[PG_MAX_ARGUMENTS] = { timeout, work_mem };
+	struct buffer text = { 0 };
+
+	(void)snprintf(timeout, sizeof(timeout), "%" PRId64, timeout_us / MILLISECOND_US);
+	(void)snprintf(work_mem, sizeof(work_mem), "%" PRId64,
+		       MAX(query->work_mem_kb, DEFAULT_WORK_MEM_KB));
+	paste(&text, SQL_PROLOGUE, settings);
+	paste(&text, query->sql, query->arguments);
+	buffer_add(&text, SQL_EPILOGUE);
+
+	bool sent = PQsendQuery(wire, buffer_text(&text));
+
+	buffer_free(&text);
+	return sent;
+}
+
+static void cancel(struct exchange *exchange)
+{
+	PGcancel *request = PQgetCancel(exchange->wire);
+	char ignored[256];
+
+	if (request)
+		PQcancel(request, ignored, sizeof(ignored));
+	PQfreeCancel(request);
+	exchange->cancelled = true;
+	exchange->deadline_us = clock_now_us() + 2 * REPLY_MARGIN_US;
+}
+
+static bool connection_failed(const struct exchange *exchange)
+{
+	pg_set_error(&exchange->call->err, PQerrorMessage(exchange->wire));
+	return false;
+}
+
+/* Until PQgetResult() will not block. False, with the reason in the call, if it never will be so.
+ */
+static bool await_result(struct exchange *exchange)
+{
+	struct probe_call *call = exchange->call;
+
+	while (PQisBusy(exchange->wire)) {
+		int unsent = PQflush(exchange->wire);
+		bool cancellable = call->cancel && !exchange->cancelled;
+		struct pollfd fds[] = {
+			{ PQsocket(exchange->wire), unsent ? POLLIN | POLLOUT : POLLIN, 0 },
+			{ exchange->stop->fd, POLLIN, 0 },
+			{ cancellable ? call->cancel->fd : -1, POLLIN, 0 },
+		};
+
+		if (unsent < 0 || fds[0].fd < 0)
+			return connection_failed(exchange);
+		if (poll(fds, ARRAY_LEN(fds), clock_timeout_ms(exchange->deadline_us)) == 0)
+			return error_set(&call->err, "the server has not answered for %.0f s",
+					 to_seconds(clock_now_us() - exchange->sent_us));
+		/* Other queries end by themselves within seconds; these could run on for long. */
+		if (fds[2].revents || (fds[1].revents && call->forced && !exchange->cancelled))
+			cancel(exchange);
+		if (fds[1].revents)
+			return error_set(&call->err, "stopped");
+		if (fds[0].revents && !PQconsumeInput(exchange->wire))
+			return connection_failed(exchange);
+	}
+	return true;
+}
+
+static enum probe_status read_error(PGconn *wire, const PGresult *result, struct error *err)
+{
+	const char *code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+	const char *severity = PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED);
+	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	struct arena arena = { 0 };
+
+	if (!code || !message) {
+		pg_set_error(err, PQresultErrorMessage(result));
+		return PROBE_LOST;
+	}
+	error_set(err, "%s",
+		  pg_decode(&arena, message, PQparameterStatus(wire, "server_encoding")));
+	arena_free(&arena);
+	if (same_text(severity, "FATAL") || starts_with(code, "08"))
+		return PROBE_LOST;
+	/* Cancelled or timed out, a lock not granted in time, or a conflict with recovery. */
+	return strstr("57014 55P03 40001 40P01", code) ? PROBE_TIMEOUT : PROBE_UNAVAILABLE;
+}
+
+enum probe_status pg_query_run(PGconn *wire, const struct wakeup *stop, struct probe_call *call,
+			       const struct pg_query *query, struct pg_reply *reply)
+{
+	int64_t now_us = clock_now_us();
+	int64_t timeout_us = MAX(call->deadline_us - now_us - REPLY_MARGIN_US, LEAST_TIMEOUT_US);
+	struct exchange exchange = {
+		wire, stop, call, now_us, now_us + timeout_us + REPLY_MARGIN_US, false
+	};
+	enum probe_status status = PROBE_OK;
+
+	*reply = (struct pg_reply){ 0 };
+	if (!send_query(wire, query, timeout_us)) {
+		connection_failed(&exchange);
+		return PROBE_LOST;
+	}
+	while (status != PROBE_LOST) {
+		if (!await_result(&exchange))
+			return PROBE_LOST;
+
+		PGresult *result = PQgetResult(wire);
+
+		if (!result)
+			break;
+		if (PQresultStatus(result) == PGRES_TUPLES_OK && reply->n_sets <= PG_MAX_SETS) {
+			reply->sets[reply->n_sets++] = result;
+			continue;
+		}
+		if (PQresultStatus(result) != PGRES_COMMAND_OK)
+			status = read_error(wire, result, &call->err);
+		PQclear(result);
+	}
+	if (status == PROBE_OK && reply->n_sets < 2) {
+		error_set(&call->err, "the server's reply is incomplete");
+		return PROBE_LOST;
+	}
+	if (status == PROBE_OK) {
+		call->cost_us += MAX(pg_integer(reply->sets[reply->n_sets - 1], 0, 0), 0);
+		call->commits++;
+	} else if (status != PROBE_LOST) {
+		call->cost_us += clock_now_us() - now_us;
+	}
+	return status;
+}
+
+void pg_reply_free(struct pg_reply *reply)
+{
+	while (reply->n_sets > 0) {
+		PQclear(reply->sets[--reply->n_sets]);
+		reply->sets[reply->n_sets] = NULL;
+	}
+}
+
+const char *pg_text(const PGresult *set, int row, int column)
+{
+	return PQgetisnull(set, row, column) ? NULL : PQgetvalue(set, row, column);
+}
+
+double pg_number(const PGresult *set, int row, int column)
+{
+	return PQgetisnull(set, row, column) ? UNKNOWN : (double)pg_integer(set, row, column);
+}
+
+int64_t pg_integer(const PGresult *set, int row, int column)
+{
+	const char *text = pg_text(set, row, column);
+
+	return text ? strtoll(text, NULL, 10) : 0;
+}
+
+bool pg_flag(const PGresult *set, int row, int column)
+{
+	return same_text(pg_text(set, row, column), "t");
+}
+
+void pg_list_add(struct pg_list *list, int64_t number)
+{
+	buffer_printf(&list->items, "%s%" PRId64, list->count++ ? "," : "", number);
+}
+
+const char *pg_list_finish(struct pg_list *list, const char *type, struct arena *arena)
+{
+	const char *constant = arena_printf(arena, "'{%s}'::%s[]", buffer_text(&list->items), type);
+
+	buffer_free(&list->items);
+	return constant;
+}
