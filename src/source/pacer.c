@@ -1,0 +1,183 @@
+#include "source/pacer.h"
+
+/* Costs vary from run to run, so plans aim a little below the budget. */
+#define HEADROOM 0.85
+/* A calm server is sampled once or twice a second, depending on what a sample costs it. */
+#define CALM_SAMPLE_SHARE 0.003
+#define CALM_SURVEY_SHARE 0.002
+#define ROSTER_SESSIONS 0.5
+
+#define BURST_RUNS 3
+#define BURST_US (5 * SECOND_US)
+#define BURST_GAP_US (8 * SECOND_US)
+
+#define FIRST_RETRY_US (2 * SECOND_US)
+#define LAST_RETRY_US (300 * SECOND_US)
+
+static const struct {
+	double weight; /* in the sharing of the budget */
+	int64_t period_us, burst_period_us;
+	int memory; /* runs that the average cost spans: a slow one must not stall the samples */
+} habits[PROBE_KIND_COUNT] = {
+	[PROBE_SERVER] = { 1, RECORD_RESTATE_US / 2, 0, 3 },
+	[PROBE_SAMPLE] = { 8, 0, 0, 20 },
+	[PROBE_COUNTERS] = { 3, SECOND_US, SECOND_US, 8 },
+	[PROBE_SURVEY] = { 1, 10 * SECOND_US, 0, 2 },
+	[PROBE_TRAFFIC] = { 2, SECOND_US, 700 * MILLISECOND_US, 8 },
+	[PROBE_ROSTER] = { 2, SECOND_US, 500 * MILLISECOND_US, 5 },
+	[PROBE_PAGES] = { 12, SECOND_US, 400 * MILLISECOND_US, 3 },
+};
+
+static int64_t wanted_period_us(const struct pacer *pacer, enum probe_kind kind,
+				const struct pulse *pulse, bool sessions_shown)
+{
+	const struct pace *pace = &pacer->probes[kind];
+	int64_t usual_us = habits[kind].period_us;
+	bool queue = pulse_has_queue(pulse);
+
+	switch (kind) {
+	case PROBE_SAMPLE:
+		if (!queue && !pace->bursting)
+			usual_us = (int64_t)MIN(
+				MAX(pace->cost_us / CALM_SAMPLE_SHARE, SECOND_US / 2.0), SECOND_US);
+		return MAX(usual_us, to_us(1 / pacer->rate_hz));
+	case PROBE_SURVEY:
+		return queue ? usual_us
+			     : MAX(usual_us, (int64_t)(pace->cost_us / CALM_SURVEY_SHARE));
+	case PROBE_ROSTER:
+		if (queue || sessions_shown)
+			return usual_us;
+		return pulse_active(pulse) >= ROSTER_SESSIONS ? 3 * usual_us : 0;
+	case PROBE_PAGES:
+		return pulse_has_page_queue(pulse) ? usual_us : 0;
+	default:
+		return usual_us;
+	}
+}
+
+static bool can_burst(enum probe_kind kind)
+{
+	return kind == PROBE_SAMPLE || habits[kind].burst_period_us;
+}
+
+static void begin_burst(struct pace *pace, int64_t now_us)
+{
+	pace->bursting = true;
+	pace->burst_owed = false;
+	pace->burst_began_us = now_us;
+	pace->burst_runs = 0;
+	pace->burst_cost_us = 0;
+}
+
+/* The dearer a burst was, the longer until the next: a flapping load gains half a budget at most.
+ */
+static void end_burst(const struct pacer *pacer, struct pace *pace, int64_t now_us)
+{
+	pace->bursting = false;
+	pace->next_burst_us =
+		now_us +
+		MAX(BURST_GAP_US, (int64_t)(2 * (double)pace->burst_cost_us / pacer->budget));
+}
+
+void pacer_plan(struct pacer *pacer, const struct pulse *pulse, bool changed, bool sessions_shown,
+		int64_t now_us)
+{
+	for (enum probe_kind kind = 0; kind < PROBE_KIND_COUNT; kind++) {
+		struct pace *pace = &pacer->probes[kind];
+		bool was_wanted = pace->period_us != 0;
+
+		pace->period_us = wanted_period_us(pacer, kind, pulse, sessions_shown);
+		if (!can_burst(kind) || pace->bursting)
+			continue;
+		pace->burst_owed = pace->period_us && (pace->burst_owed || changed || !was_wanted);
+		if (pace->burst_owed && now_us >= pace->next_burst_us) {
+			begin_burst(pace, now_us);
+			pace->period_us = wanted_period_us(pacer, kind, pulse, sessions_shown);
+		}
+	}
+}
+
+void pacer_ran(struct pacer *pacer, enum probe_kind kind, enum probe_status status,
+	       int64_t started_us, int64_t cost_us)
+{
+	struct pace *pace = &pacer->probes[kind];
+
+	/* The first run pays for cold caches, so the second replaces it in the average. */
+	pace->cost_us += ((double)cost_us - pace->cost_us) / MAX(pace->runs, 1);
+	pace->runs = MIN(pace->runs + 1, habits[kind].memory);
+	pace->started_us = started_us;
+	pace->failures = status == PROBE_OK || status == PROBE_LOST ? 0 : pace->failures + 1;
+	if (!pace->bursting)
+		return;
+	pace->burst_cost_us += cost_us;
+	if (++pace->burst_runs >= BURST_RUNS &&
+	    (started_us - pace->burst_began_us >= BURST_US ||
+	     (double)pace->burst_cost_us >= pacer->budget * BURST_US))
+		end_burst(pacer, pace, started_us);
+}
+
+void pacer_hurry(struct pacer *pacer, enum probe_kind kind)
+{
+	pacer->probes[kind].started_us = 0;
+	pacer->probes[kind].failures = 0;
+}
+
+/*
+ * The budget per unit of weight, once the probes that need less than theirs have given the rest
+ * back. Each round can only raise it, and settles at least one more probe.
+ */
+static double fair_share(const struct pacer *pacer)
+{
+	double share = 0;
+
+	for (int round = 0; round < PROBE_KIND_COUNT; round++) {
+		double left = pacer->budget * HEADROOM, weights = 0;
+
+		for (int kind = 0; kind < PROBE_KIND_COUNT; kind++) {
+			const struct pace *pace = &pacer->probes[kind];
+			double need = or_zero(ratio(pace->cost_us, (double)pace->period_us));
+
+			if (need <= share * habits[kind].weight)
+				left -= need;
+			else
+				weights += habits[kind].weight;
+		}
+		if (weights == 0)
+			return INFINITY;
+		share = left / weights;
+	}
+	return share;
+}
+
+int64_t pacer_interval_us(const struct pacer *pacer, enum probe_kind kind)
+{
+	const struct pace *pace = &pacer->probes[kind];
+	int64_t interval_us = pace->period_us;
+
+	if (!interval_us)
+		return NEVER_US;
+	if (!pace->bursting)
+		interval_us =
+			(int64_t)MAX((double)interval_us,
+				     pace->cost_us / (fair_share(pacer) * habits[kind].weight));
+	else if (habits[kind].burst_period_us && interval_us == habits[kind].period_us)
+		interval_us = habits[kind].burst_period_us;
+	/* Each failure is a line in the server's log. Samples are the heartbeat, and go on. */
+	if (pace->failures) {
+		int64_t retry_us = FIRST_RETRY_US << MIN(pace->failures - 1, 8);
+
+		retry_us = MIN(retry_us, kind == PROBE_SAMPLE ? 4 * FIRST_RETRY_US : LAST_RETRY_US);
+		interval_us = MAX(interval_us, retry_us);
+	}
+	return interval_us;
+}
+
+int64_t pacer_due_us(const struct pacer *pacer, enum probe_kind kind)
+{
+	int64_t interval_us = pacer_interval_us(pacer, kind);
+	int64_t started_us = pacer->probes[kind].started_us;
+
+	if (interval_us == NEVER_US)
+		return NEVER_US;
+	return started_us ? started_us + interval_us : 0;
+}
