@@ -1,1 +1,18 @@
-libkeytop_a_SOURCES += src/record/recorder.h
+libkeytop_a_SOURCES += \
+	src/record/bookmarks.c \
+	src/record/bookmarks.h \
+	src/record/codec.h \
+	src/record/decode.c \
+	src/record/encode.c \
+	src/record/packer.c \
+	src/record/packer.h \
+	src/record/reader.c \
+	src/record/reader.h \
+	src/record/recorder.c \
+	src/record/recorder.h \
+	src/record/schema.c \
+	src/record/schema.h \
+	src/record/store.c \
+	src/record/store.h \
+	src/record/unpacker.c \
+	src/record/unpacker.h

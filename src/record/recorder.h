@@ -19,8 +19,8 @@ struct recorder *recorder_open(const char *path, const char *label, bool force, 
 /* Rounds the record to what the file can hold, so call it before anything analyses the record. */
 void recorder_add(struct recorder *recorder, struct record *record);
 
-/* Lines that are already encoded. */
-void recorder_add_lines(struct recorder *recorder, const char *lines, size_t length);
+/* Writes whole gzip members of encoded lines at once. */
+void recorder_add_members(struct recorder *recorder, const struct buffer *members);
 
 /*
  * Notes the span that a report on the whole recording covers, which otherwise runs from the first
@@ -39,5 +39,8 @@ int64_t recorder_bytes(const struct recorder *recorder);
 
 /* Writes the rest and frees the recorder. False if any write has failed. Takes NULL. */
 MUST_CHECK bool recorder_close(struct recorder *recorder, struct error *err);
+
+/* The label of a recording that was given none. The caller frees it. */
+char *recorder_default_label(const char *path);
 
 #endif
