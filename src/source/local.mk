@@ -12,3 +12,9 @@ libkeytop_a_SOURCES += \
 	src/source/pulse.h \
 	src/source/replay.h \
 	src/source/sampler.c
+libkeytop_a_SOURCES += src/source/live.h
+libkeytop_a_SOURCES += src/source/replay.h
+libkeytop_a_SOURCES += src/source/replay.c
+libkeytop_a_SOURCES += src/source/replay_file.c
+libkeytop_a_SOURCES += src/source/replay_state.h
+libkeytop_a_SOURCES += src/source/replay_time.c

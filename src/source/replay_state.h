@@ -1,0 +1,35 @@
+/* What the files of the replay module share. */
+#ifndef KEYTOP_SOURCE_REPLAY_STATE_H
+#define KEYTOP_SOURCE_REPLAY_STATE_H
+
+#include "record/reader.h"
+#include "record/store.h"
+#include "source/replay.h"
+
+struct replay_mark {
+	int64_t time_us;
+	const char *name;
+};
+
+struct replay {
+	struct arena arena;
+	struct reader *reader;
+	int64_t start_us, end_us;
+	struct replay_mark *marks; /* oldest first */
+	size_t n_marks;
+
+	int64_t sought_us;
+	const struct line *ahead; /* read, but later than was asked for */
+
+	struct store *store; /* NULL for a file, which has the rest */
+	const char *path, *label;
+	int fd;
+	int64_t size;
+	struct bookmarks bookmarks;
+	struct error refusal, warning;
+};
+
+/* Takes note of a mark; any other record is passed over. */
+void replay_note_mark(struct replay *replay, const struct record *record);
+
+#endif
