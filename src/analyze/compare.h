@@ -23,6 +23,8 @@ struct change {
 	double noise_pct;      /* a smaller difference than this is not called real */
 };
 
+extern const struct change no_change;
+
 /* The throughput of one variant's rounds. A zeroed tally is empty. */
 struct tally {
 	int rounds;

@@ -43,3 +43,10 @@ libkeytop_a_SOURCES += \
 	src/analyze/window.h \
 	src/analyze/window_objects.c \
 	src/analyze/window_sums.h
+	src/analyze/window.h
+libkeytop_a_SOURCES += src/analyze/compare.h
+libkeytop_a_SOURCES += src/analyze/phases.h
+libkeytop_a_SOURCES += src/analyze/scaling.c
+libkeytop_a_SOURCES += src/analyze/compare.c
+libkeytop_a_SOURCES += src/analyze/compare_noise.c
+libkeytop_a_SOURCES += src/analyze/phases.c

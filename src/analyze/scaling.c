@@ -165,9 +165,7 @@ struct scaling scaling_judge(const struct timeline *timeline, struct span span, 
 	span = (struct span){ MAX(span.from, extent.from), MIN(span.to, extent.to) };
 	if (span.from >= span.to)
 		return scaling;
-	if (!rows_measure_load(timeline_value(timeline, SERIES_ROWS_WRITTEN, span),
-			       timeline_value(timeline, SERIES_COMMITS, span)))
-		scaling.metric = SERIES_COMMITS;
+	scaling.metric = scaling_metric(timeline, span);
 	find_levels(&scaling, timeline, span, arena);
 	if (scaling.n_levels >= LEAST_LEVELS &&
 	    scaling.levels[scaling.n_levels - 1].sessions >=
@@ -180,4 +178,12 @@ bool rows_measure_load(double rows_per_s, double commits_per_s)
 {
 	/* A read-only load still sees a few rows written: by maintenance, or by a heartbeat. */
 	return !(commits_per_s > 0) || rows_per_s > commits_per_s * 0.01;
+}
+
+enum series scaling_metric(const struct timeline *timeline, struct span span)
+{
+	bool rows = rows_measure_load(timeline_value(timeline, SERIES_ROWS_WRITTEN, span),
+				      timeline_value(timeline, SERIES_COMMITS, span));
+
+	return rows ? SERIES_ROWS_WRITTEN : SERIES_COMMITS;
 }

@@ -31,4 +31,7 @@ struct scaling scaling_judge(const struct timeline *timeline, struct span span,
 /* Whether throughput is to be counted in rows written. If not, it is counted in commits. */
 bool rows_measure_load(double rows_per_s, double commits_per_s);
 
+/* The series that follows from that. */
+enum series scaling_metric(const struct timeline *timeline, struct span span);
+
 #endif
