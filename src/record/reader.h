@@ -16,8 +16,7 @@ struct flaws {
 enum read_status {
 	READ_LINE, /* possibly a damaged one, so that a caller's loop always gets its turn */
 	READ_END,
-	READ_REFUSED /* beyond a limit, or unreadable; the error says why, without the file's name
-		      */
+	READ_REFUSED /* beyond a limit, or unreadable; the error says why, and names no file */
 };
 
 struct reader;

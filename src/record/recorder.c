@@ -23,8 +23,7 @@ enum {
 struct recorder {
 	char *path;
 	int fd;
-	bool regular; /* a pipe or a device cannot be written over, so it gets an ending only once
-		       */
+	bool regular; /* a pipe or a device cannot be written over, so it gets each ending once */
 	struct packer *packer;
 	struct buffer lines; /* not yet written */
 	int64_t size;

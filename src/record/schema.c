@@ -1,33 +1,17 @@
 #include "record/schema.h"
 
+/* clang-format off */
 #define AT(owner, member) .offset = offsetof(struct owner, member)
-#define FIELD(kind, owner, member)                                                                 \
-	{                                                                                          \
-#member, FIELD_##kind, AT(owner, member)                                           \
-	}
-#define REQUIRED(kind, owner, member)                                                              \
-	{                                                                                          \
-#member, FIELD_##kind, .required = true, AT(owner, member)                         \
-	}
-#define INCREASE(name, owner, index)                                                               \
-	{                                                                                          \
-		name, FIELD_NUMBER, AT(owner, increase[index])                                     \
-	}
-#define CHOICE(owner, member, ids)                                                                 \
-	{                                                                                          \
-#member, FIELD_CHOICE, AT(owner, member), .words = (ids),                          \
-							  .n_words = ARRAY_LEN(ids)                \
-	}
-#define SHAPE(name, owner)                                                                         \
-	{                                                                                          \
-		name, sizeof(struct owner), owner##_fields, ARRAY_LEN(owner##_fields)              \
-	}
-#define LIST(owner, member, of)                                                                    \
-	{                                                                                          \
-#member, FIELD_LIST, AT(owner, member),                                            \
-			.item = &(const struct shape)SHAPE(#of, of),                               \
-			.count_offset = offsetof(struct owner, n_##member)                         \
-	}
+#define FIELD(kind, owner, member) { #member, FIELD_##kind, AT(owner, member) }
+#define REQUIRED(kind, owner, member) { #member, FIELD_##kind, .required = true, AT(owner, member) }
+#define INCREASE(name, owner, index) { name, FIELD_NUMBER, AT(owner, increase[index]) }
+#define CHOICE(owner, member, ids) \
+	{ #member, FIELD_CHOICE, AT(owner, member), .words = (ids), .n_words = ARRAY_LEN(ids) }
+#define SHAPE(name, owner) { name, sizeof(struct owner), owner##_fields, ARRAY_LEN(owner##_fields) }
+#define LIST(owner, member, of) \
+	{ #member, FIELD_LIST, AT(owner, member), .item = &(const struct shape)SHAPE(#of, of), \
+	  .count_offset = offsetof(struct owner, n_##member) }
+/* clang-format on */
 
 _Static_assert(sizeof(enum object_kind) == sizeof(int), "a choice is read and written as an int");
 

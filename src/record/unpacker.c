@@ -50,8 +50,7 @@ void unpacker_free(struct unpacker *unpacker)
 	free(unpacker);
 }
 
-/* Points to the bytes at the offset: at least `least` unless the input ends. Negative on failure.
- */
+/* Points to the bytes at the offset: at least `least` unless the input ends. -1 on failure. */
 static ssize_t peek(struct unpacker *unpacker, size_t least, unsigned char **bytes)
 {
 	int64_t skipped = unpacker->offset - unpacker->raw_offset;
