@@ -1,9 +1,44 @@
-mssql_queries =
+mssql_queries = \
+	src/backend/mssql/activity.sql \
+	src/backend/mssql/clock.sql \
+	src/backend/mssql/database_name.sql \
+	src/backend/mssql/database_work.sql \
+	src/backend/mssql/density.sql \
+	src/backend/mssql/file_work.sql \
+	src/backend/mssql/file_work_azure.sql \
+	src/backend/mssql/flow_control.sql \
+	src/backend/mssql/hobt_table.sql \
+	src/backend/mssql/identity.sql \
+	src/backend/mssql/index_ids.sql \
+	src/backend/mssql/index_keys.sql \
+	src/backend/mssql/index_sizes.sql \
+	src/backend/mssql/index_work.sql \
+	src/backend/mssql/indexes.sql \
+	src/backend/mssql/page_headers.sql \
+	src/backend/mssql/page_waiters.sql \
+	src/backend/mssql/resources.sql \
+	src/backend/mssql/roster.sql \
+	src/backend/mssql/settings.sql \
+	src/backend/mssql/survey.sql \
+	src/backend/mssql/tempdb_files.sql \
+	src/backend/mssql/wait_stats.sql \
+	src/backend/mssql/wait_stats_azure.sql \
+	src/backend/mssql/waits_in_progress.sql
 
 EXTRA_DIST += $(mssql_queries)
 
 if HAVE_FREETDS
-libkeytop_a_SOURCES +=
+libkeytop_a_SOURCES += \
+	src/backend/mssql/address.c \
+	src/backend/mssql/address.h \
+	src/backend/mssql/dblib.c \
+	src/backend/mssql/dblib.h \
+	src/backend/mssql/login.c \
+	src/backend/mssql/login.h \
+	src/backend/mssql/reply.c \
+	src/backend/mssql/reply.h \
+	src/backend/mssql/tally.c \
+	src/backend/mssql/tally.h
 
 BUILT_SOURCES += src/backend/mssql/queries.h
 CLEANFILES += src/backend/mssql/queries.h

@@ -1,0 +1,10 @@
+-- Without VIEW ANY DEFINITION no file is known to be a log, and those sums are NULL.
+SELECT DB_NAME(v.database_id) AS database_name,
+	SUM(CASE WHEN f.type = 1 THEN v.num_of_writes END) AS log_flushes,
+	SUM(CASE WHEN f.type = 1 THEN v.io_stall_write_ms END) AS log_flush_ms,
+	SUM(CASE WHEN f.type = 1 THEN 0 ELSE v.num_of_reads END) AS data_reads,
+	SUM(CASE WHEN f.type = 1 THEN 0 ELSE v.io_stall_read_ms END) AS data_read_ms
+FROM sys.dm_io_virtual_file_stats(NULL, NULL) AS v
+LEFT JOIN sys.master_files AS f ON f.database_id = v.database_id AND f.file_id = v.file_id
+WHERE v.database_id <> 2
+GROUP BY v.database_id;

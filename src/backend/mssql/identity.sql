@@ -1,0 +1,6 @@
+-- Touches no view, so that a login without permissions still learns where it is.
+SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)) AS version,
+	CAST(SERVERPROPERTY('EngineEdition') AS int) AS edition,
+	CAST(SERVERPROPERTY('IsTempdbMetadataMemoryOptimized') AS int) AS tempdb_metadata_in_memory,
+	SUSER_SNAME() AS login_name,
+	DB_NAME() AS database_name;

@@ -1,0 +1,5 @@
+DECLARE @object_id int;
+SELECT object_id, index_id, SUM(used_page_count) AS pages
+FROM sys.dm_db_partition_stats
+WHERE object_id = @object_id
+GROUP BY object_id, index_id;

@@ -1,0 +1,41 @@
+/* A batch's results, copied out of db-lib, with values found by their column's name. */
+#ifndef KEYTOP_BACKEND_MSSQL_REPLY_H
+#define KEYTOP_BACKEND_MSSQL_REPLY_H
+
+#include "backend/mssql/dblib.h"
+#include "util/arena.h"
+
+struct row {
+	const char **names, **values; /* numbers too are held as text */
+	int n_columns;
+};
+
+struct rows {
+	struct row *items;
+	size_t count;
+};
+
+/* A zeroed reply is empty and ready. */
+struct reply {
+	struct arena arena;
+	struct rows *results; /* one for each SELECT */
+	size_t n_results;
+};
+
+/* Reads all that the server sends for the pending batch, also past a failed statement. */
+void reply_read(struct reply *reply, DBPROCESS *process);
+void reply_free(struct reply *reply);
+
+/* If the server sent no such row, all its values are NULL. */
+const struct row *reply_first_row(const struct reply *reply, size_t result);
+
+#define FOR_EACH_ROW(row, reply, result)                                                           \
+	for (const struct row *row = NULL; (row = reply_next_row((reply), (result), row));)
+const struct row *reply_next_row(const struct reply *reply, size_t result, const struct row *row);
+
+/* SQL's NULL gives NULL, UNKNOWN and 0. */
+const char *cell_text(const struct row *row, const char *column);
+double cell_number(const struct row *row, const char *column);
+int64_t cell_integer(const struct row *row, const char *column);
+
+#endif
