@@ -267,7 +267,7 @@ static void draw_hints(const struct dashboard *dashboard, const struct frame *fr
 	if (!view->table && live)
 		draw_hint(&pen, load_view.hint);
 	hint(&pen, "y", "copy finding");
-	if (live)
+	if (live && !view->table)
 		hint(&pen, "s", "save");
 }
 

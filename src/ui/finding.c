@@ -102,6 +102,16 @@ static void draw_box_text(const struct frame *frame, struct area area)
 	}
 }
 
+static const char *blame(const struct verdict *verdict)
+{
+	if (!verdict_is_finding(verdict->id) || verdict->key_is_cause == ANSWER_UNKNOWN)
+		return "";
+	if (verdict->key_is_cause == ANSWER_NO)
+		return " no key is to blame ";
+	return verdict->confidence == CONFIDENCE_LIKELY ? " the key is likely to blame "
+							: " the key is to blame ";
+}
+
 /* Draws the corners and the rule, and returns the part that may be written over. */
 static struct pen draw_edge(struct pen pen, unsigned ink, uint32_t left, uint32_t right)
 {
@@ -135,11 +145,8 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 			 arena_printf(frame->arena, " %s: evidence%s ", selected ? "Enter" : "v",
 				      verdict->n_advice ? " and fixes" : ""));
 	pen_skip(&bottom, 1);
-	if (verdict_is_finding(verdict->id) && verdict->key_is_cause != ANSWER_UNKNOWN)
-		pen_text(&bottom, STYLE_BOLD,
-			 verdict->key_is_cause == ANSWER_NO	    ? " no key is to blame "
-			 : verdict->confidence == CONFIDENCE_LIKELY ? " the key is likely to blame "
-								    : " the key is to blame ");
+	if ((int)strlen(blame(verdict)) <= pen_room(&bottom))
+		pen_text(&bottom, STYLE_BOLD, blame(verdict));
 	for (int row = 0; row < area.rows; row++) {
 		area_put(area, 0, row, ink, GLYPH_BAR);
 		area_put(area, area.columns - 1, row, ink, GLYPH_BAR);
@@ -231,7 +238,7 @@ static void describe_advice(const struct frame *frame, const struct verdict *ver
 static void describe_verdict(const struct frame *frame, const struct verdict *verdict,
 			     struct flow *flow)
 {
-	static const char *const blame[] = {
+	static const char *const answers[] = {
 		[ANSWER_UNKNOWN] = "cannot tell", [ANSWER_NO] = "no", [ANSWER_YES] = "yes"
 	};
 
@@ -242,7 +249,7 @@ static void describe_verdict(const struct frame *frame, const struct verdict *ve
 			    verdict_id_name(verdict->id),
 			    verdict->confidence == CONFIDENCE_CONFIRMED ? "confirmed"
 									: "likely, by inference",
-			    blame[verdict->key_is_cause], verdict->database ? "  Database: " : "",
+			    answers[verdict->key_is_cause], verdict->database ? "  Database: " : "",
 			    verdict->database ? verdict->database : "");
 	}
 	describe_sentences(flow, "EVIDENCE", &verdict->evidence);

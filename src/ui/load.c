@@ -173,11 +173,27 @@ static void draw_axes(const struct frame *frame, struct plot *plot)
 	}
 }
 
+static void join_levels(const struct plot *plot, const struct load_level *from,
+			const struct load_level *to)
+{
+	int first = column_of(plot, from->sessions), last = column_of(plot, to->sessions);
+
+	for (int column = first + 1; column < last; column++) {
+		double throughput = from->throughput + (to->throughput - from->throughput) *
+							       (column - first) / (last - first);
+
+		area_put(plot->area, column, row_of(plot, throughput), INK_ACCENT,
+			 GLYPH(U'╌', '-'));
+	}
+}
+
 static void draw_levels(const struct scaling *scaling, const struct plot *plot)
 {
 	for (int row = 0; row < plot->area.rows && scaling->result == SCALING_CEILING; row++)
 		area_put(plot->area, column_of(plot, scaling->ceiling_sessions), row, INK_WARNING,
 			 GLYPH(U'┊', ':'));
+	for (size_t i = 1; i < scaling->n_levels; i++)
+		join_levels(plot, &scaling->levels[i - 1], &scaling->levels[i]);
 	for (size_t i = 0; i < scaling->n_levels; i++)
 		area_put(plot->area, column_of(plot, scaling->levels[i].sessions),
 			 row_of(plot, scaling->levels[i].throughput), INK_ACCENT | STYLE_BOLD,

@@ -80,6 +80,7 @@ static void draw_stack(const struct overview *overview, struct area area)
 {
 	const struct report *report = overview->frame->report;
 	struct stack stack = stack_read(&overview->axis);
+	struct pen times = area_pen(area_take_bottom(&area, 1), 0);
 	struct area labels = area_take_left(&area, overview->label_columns - STACK_SCALE_COLUMNS);
 	struct pen pen = area_next_pen(&labels);
 
@@ -89,6 +90,8 @@ static void draw_stack(const struct overview *overview, struct area area)
 	stack_draw_legend_column(
 		&stack, area_take_left(&labels, overview->name_columns + VALUE_COLUMNS - 1));
 	stack_draw(&stack, area);
+	pen_skip(&times, overview->label_columns);
+	axis_draw(&overview->axis, pen_take(&times, overview->axis.columns));
 }
 
 static void draw_wait(struct overview *overview, struct pen pen, const struct wait_row *wait,
@@ -108,7 +111,7 @@ static void draw_wait(struct overview *overview, struct pen pen, const struct wa
 }
 
 /* The largest wait and the pinned ones have their rows; the others get what is left. */
-static void draw_waits(struct overview *overview, struct area area)
+static void draw_waits(struct overview *overview, struct area area, bool with_axis)
 {
 	const struct report *report = overview->frame->report;
 	double top = stack_scale(trend_of_series(&overview->axis, SERIES_SESSIONS).peak);
@@ -118,7 +121,10 @@ static void draw_waits(struct overview *overview, struct area area)
 	int spare = area.rows;
 
 	pen_right(&rest, SHARE_COLUMNS, STYLE_HEADING, "SHARE");
-	axis_draw(&overview->axis, pen);
+	if (with_axis)
+		axis_draw(&overview->axis, pen_take(&pen, overview->axis.columns));
+	else
+		pen_printf(&pen, INK_FAINT, "each on a scale of 0 to %s", format_count(top).text);
 	for (size_t i = 0; i < report->n_waits; i++)
 		spare -= i == 0 || report->waits[i].pinned;
 	for (size_t i = 0; i < report->n_waits && area.rows > 0; i++)
@@ -201,11 +207,12 @@ static void draw(const struct frame *frame, struct area area)
 {
 	struct overview overview = { .frame = frame };
 	int rows = area.rows, gap = rows >= 33;
-	int chart_rows = rows >= 27 ? MIN(4 + (rows - 27) * 2 / 5, 18) : 0;
+	int chart_rows = rows >= 27 ? MIN(5 + (rows - 27) * 2 / 5, 18) : 0;
 	int wait_rows = rows >= 20 ? MIN(5 + MAX(rows - 38, 0) / 4, 10) : 4;
 	int box_rows = rows >= 27 ? rows : rows >= 19 ? 7 : rows >= 12 ? 4 : (rows + 2) / 3;
 
-	overview.name_columns = MAX(MIN(area.columns / 4 + 1, 26), MIN(area.columns - 10, 16));
+	overview.name_columns =
+		MIN(MAX(MIN(area.columns / 4 + 1, 26), 20), MAX(area.columns - 10, 0));
 	overview.label_columns = 1 + overview.name_columns + VALUE_COLUMNS + SHARE_COLUMNS + 2;
 	overview.axis = axis_make(frame, area.columns - overview.label_columns - 1);
 	finding_draw_box(frame,
@@ -219,7 +226,7 @@ static void draw(const struct frame *frame, struct area area)
 			    frame->report->active_sessions, format_sessions);
 	draw_throughput(&overview, &area, chart_rows > 0);
 	area_take_top(&area, gap);
-	draw_waits(&overview, area_take_top(&area, 1 + wait_rows));
+	draw_waits(&overview, area_take_top(&area, 1 + wait_rows), !chart_rows);
 	draw_sections(&overview, area, gap);
 	frame->outcome->page_rows = overview.targets;
 	frame->cursor->index = MIN(frame->cursor->index, overview.targets);

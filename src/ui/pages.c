@@ -215,7 +215,7 @@ static void draw_plot(const struct frame *frame, const struct hot_page_row *heat
 					      : ((double)sighting->block - range.low) /
 							(range.high - range.low);
 
-			if (age <= seconds &&
+			if (age >= 0 && age <= seconds &&
 			    crowds == (sighting->sessions >= fmax(range.most_sessions / 4, 2)))
 				area_put(area, scale_to(1 - age / seconds, area.columns),
 					 area.rows - 1 - scale_to(height, area.rows),

@@ -89,9 +89,14 @@ static void draw_cell(struct pen *pen, struct filling cell, bool bottom)
 	}
 	int minor = (int)lround(cell.second_part / (cell.first_part + cell.second_part) * 8);
 
-	/* A full cell can show two classes: the lower as its ink, the upper as its paper. */
-	if (eighths < 8 || minor == 0)
+	/*
+	 * A full cell can show two classes: the lower as its ink, the upper as its paper. With one,
+	 * the paper fills the seams that fonts leave between blocks.
+	 */
+	if (eighths < 8)
 		pen_glyph(pen, ink, trend_bar(eighths));
+	else if (minor == 0)
+		pen_glyph(pen, ink | style_paper(ink), trend_bar(eighths));
 	else if (cell.second < cell.first)
 		pen_glyph(pen, class_ink(cell.second) | style_paper(ink), trend_bar(minor));
 	else
