@@ -1,4 +1,4 @@
 TESTS += tests/check-includes
-EXTRA_DIST += tests/check-includes tests/run tests/pytest.ini tests/README.md \
+EXTRA_DIST += tests/check-includes tests/run tests/score tests/pytest.ini tests/README.md \
 	tests/e2e tests/mssql tests/package \
 	.clang-format .clang-tidy .flake8

@@ -7,6 +7,7 @@ There are three levels of access:
 """
 
 import contextlib
+import json
 import re
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ import pytest
 
 from lab import Cluster, LabError, Load, load_names, read_load, wait_until
 
+LEVELS = ("super", "monitor", "bare")
 NO_FINDING = ("healthy", "insufficient_data", "no_access")
 
 # The window within which keytop promises a verdict. A quick run waits for as long as it takes.
@@ -112,14 +114,24 @@ def watch_until_right(keytop, load, server, levels):
     return reports
 
 
-def watch_for_the_promised_time(keytop, load, server, levels):
-    return {level: [keytop.report(*flags(load, server, level), seconds=PROMISED_S)]
-            for level in levels}
+def watch_for_the_promised_time(keytop, load, server, levels, recordings=None):
+    def record(level):
+        return ("--force", "--record", recording(recordings, load, level)) if recordings else ()
+
+    watchers = {level: keytop.start(*flags(load, server, level), *record(level),
+                                    "--report", "--json", "-T", PROMISED_S) for level in levels}
+    for watcher in watchers.values():
+        assert watcher.wait() == 0, watcher.stderr
+    return {level: [json.loads("".join(watcher.lines))] for level, watcher in watchers.items()}
 
 
-def diagnose(keytop, cluster, load, thorough):
-    watch = watch_for_the_promised_time if thorough else watch_until_right
-    levels = ("monitor", "super") if thorough or load.expect.needs_pages else ("monitor",)
+def recording(directory, load, level):
+    return directory / f"{load.name}-{level}.ktop"
+
+
+def diagnose(keytop, cluster, load, thorough, watch=None):
+    watch = watch or (watch_for_the_promised_time if thorough else watch_until_right)
+    levels = ("super", "monitor") if thorough or load.expect.needs_pages else ("monitor",)
     load.prepare(cluster)
     with load.running(cluster) as run:
         reports = watch(keytop, load, run.server, levels)
