@@ -225,7 +225,7 @@ static void advise_slow_client(struct counsel *counsel)
 static void advise_other_wait(struct counsel *counsel)
 {
 	counsel_try(counsel, "look at the statements behind it", NULL,
-		    "Look at the statements behind %s, and up the wait in the %s manual.",
+		    "Read the statements behind %s, and what the %s manual says of it.",
 		    counsel->finding->wait, counsel->server->engine->title);
 }
 

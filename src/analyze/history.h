@@ -19,8 +19,7 @@ void history_add(struct history *history, struct record *record);
 /* Says that time has passed, with or without records. The verdict is judged once a second. */
 void history_advance(struct history *history, int64_t now_us);
 
-/* The last few seconds up to the latest time given, with the steady verdict. The caller frees it.
- */
+/* The last few seconds, with the steady verdict. The caller frees it. */
 struct report *history_report(const struct history *history);
 
 const struct timeline *history_timeline(const struct history *history);

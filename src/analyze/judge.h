@@ -4,8 +4,7 @@
 
 #include "analyze/subject.h"
 
-/* Sets report->verdict and secondary. A standing verdict (or NULL) keeps its place in a near tie.
- */
+/* Sets the report's verdicts. A standing verdict (or NULL) keeps its place in a near tie. */
 void judge(struct report *report, const struct window *window, const struct subjects *subjects,
 	   const struct verdict *standing);
 

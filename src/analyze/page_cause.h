@@ -1,5 +1,4 @@
-/* Why sessions crowd on an object's pages, from their kind, place and motion and the key's shape.
- */
+/* Why sessions crowd on an object's pages, from their kind, place and motion, and the key. */
 #ifndef KEYTOP_ANALYZE_PAGE_CAUSE_H
 #define KEYTOP_ANALYZE_PAGE_CAUSE_H
 

@@ -13,8 +13,7 @@ static void close_bucket(struct queue *queue)
 	bool stands = queue->bucket_load >= QUEUE_MIN_SESSIONS * seconds;
 
 	if (stands) {
-		/* A new queue began somewhere in its first bucket, which may be a long, calm one.
-		 */
+		/* A new queue began somewhere in its first bucket, which may be a long one. */
 		double credit_s = queue->stood ? seconds : MIN(seconds, BUCKET_S);
 
 		if (!queue->stood && queue->elapsed_s > 0)

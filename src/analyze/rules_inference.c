@@ -93,8 +93,7 @@ static struct lineup line_up(const struct inquiry *inquiry)
 		else if (touches[TOUCH_LOCK_ROWS] >= enough)
 			add_suspect(inquiry, &lineup, subject, PAGES_SHARED_ROWS);
 	}
-	/* A row holds an index's leaf far longer than its sequence, which is why that comes last.
-	 */
+	/* A row holds an index's leaf far longer than its sequence, so that comes last. */
 	if (sequence && !writes && lineup.count == 0)
 		add_suspect(inquiry, &lineup, sequence, PAGES_SEQUENCE);
 	return lineup;

@@ -1,5 +1,4 @@
-/* What a verdict can be about: one object, or all the partitions of one, with their figures summed.
- */
+/* What a verdict can be about: one object, or all the partitions of one together. */
 #ifndef KEYTOP_ANALYZE_SUBJECT_H
 #define KEYTOP_ANALYZE_SUBJECT_H
 

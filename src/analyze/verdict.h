@@ -56,8 +56,7 @@ struct sentences {
 struct advice {
 	const char *brief; /* a few words, to follow "Try first:" */
 	const char *text;
-	/* Ready to paste in the verdict's database, or NULL. Statements are separated by a space.
-	 */
+	/* One line, ready to paste in the verdict's database; or NULL. */
 	const char *sql;
 	bool futile; /* a popular fix that does not work; these come last */
 };

@@ -11,10 +11,9 @@ struct target {
 	const char *host; /* -h, or -S with its ",port" or "\instance" */
 	const char *port;
 	const char *user;
-	const char *database; /* a name, a conninfo string or a URI */
-	const char
-		*password; /* from the prompt; each backend reads its own environment variables */
-	bool integrated;   /* -E */
+	const char *database;	/* a name, a conninfo string or a URI */
+	const char *password;	/* from the prompt; a backend reads its own variables */
+	bool integrated;	/* -E */
 	bool trust_certificate; /* -C */
 	const char *ca_file;
 	const char *encrypt;
@@ -52,8 +51,8 @@ enum probe_status {
 
 /* What the collectors know together, which one connection alone would not. */
 struct focus {
-	const char
-		*databases[FOCUS_DATABASES]; /* where sessions were active lately, busiest first */
+	/* Where sessions were active lately, busiest first. */
+	const char *databases[FOCUS_DATABASES];
 	size_t n_databases;
 	double sessions[CAUSE_COUNT]; /* a recent average */
 	int64_t own_commits;	      /* the sum of all probes' commits so far */

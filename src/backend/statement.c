@@ -164,8 +164,7 @@ static void add_constant(struct buffer *out)
 	}
 }
 
-/* After a closing parenthesis: drops the group if it repeats the one before, as rows of VALUES do.
- */
+/* After a closing parenthesis: drops a group that repeats the last, as rows of VALUES do. */
 static void fold_repeated_group(struct buffer *out)
 {
 	long start = (long)out->length;

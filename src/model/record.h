@@ -5,7 +5,7 @@
  * - Counts are increases over the span_us that ends at the record's time. Only the backend knows
  *   when a counter was reset, and with increases any range of records can simply be summed.
  * - Databases go by their plain name. Objects go by their qualified name, quoted as the engine
- * needs it, which is also their identity: it survives a rewrite of the table.
+ *   needs it, which is also their identity: it survives a rewrite of the table.
  * - Strings are untrusted bytes, in UTF-8 wherever the server's encoding allows a conversion.
  * - Server, objects and probe records describe state. They are repeated every RECORD_RESTATE_US
  *   while they matter, so a reader that starts RECORD_LEAD_IN_US early needs nothing older.
@@ -39,8 +39,7 @@ struct server {
 	int cores;	    /* or schedulers; 0 if unknown */
 	double cache_bytes; /* shared_buffers, or the buffer pool */
 	double page_bytes;
-	/* Set if other sessions cannot be seen: why, and the statement that would let keytop see.
-	 */
+	/* Set if other sessions cannot be seen: why, and the statement that mends it. */
 	const char *blind_reason, *blind_fix;
 	/* Under the engine's own names. Only that engine's advice reads them. */
 	struct setting *settings;

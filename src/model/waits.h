@@ -54,8 +54,7 @@ struct wait_kind {
 struct wait_table {
 	const struct wait_kind *kinds; /* the first match wins */
 	size_t n_kinds;
-	/* The waits that are always on screen, as this major version spells them; ends with NULL.
-	 */
+	/* The waits that are always on screen, as this version spells them; ends with NULL. */
 	const char *const *(*pinned)(int major);
 };
 

@@ -3,11 +3,6 @@
 
 #define START_S (STORY_START_US / SECOND_US)
 
-static void queue(struct story *story, size_t slot, const char *wait, double sessions)
-{
-	story->activity[slot] = (struct activity){ wait, "shop", INSERT, sessions };
-}
-
 static int seconds_until(struct story *story, enum verdict_id id)
 {
 	int seconds = 0;
@@ -26,14 +21,14 @@ static double draw(struct story *story, double most)
 STORY_TEST(the_verdict_follows_the_load_and_the_timeline_shows_when)
 {
 	story_run(story, 10);
-	queue(story, 0, "IO:WalSync", 30);
+	story_queue(story, 0, "IO:WalSync", 30);
 	assert_in_range(seconds_until(story, VERDICT_COMMIT_IO), 3, 4);
 	story_run(story, 20);
 	assert_in_range(story_steady(story)->verdict_held_s, 20, 21);
-	queue(story, 0, "Lock:tuple", 30);
+	story_queue(story, 0, "Lock:tuple", 30);
 	assert_in_range(seconds_until(story, VERDICT_ROW_LOCK), 3, 9);
 	story_run(story, 10);
-	queue(story, 0, NULL, 0);
+	story_queue(story, 0, NULL, 0);
 	assert_in_range(seconds_until(story, VERDICT_HEALTHY), 3, 9);
 
 	const struct timeline *timeline = history_timeline(story->history);
@@ -53,11 +48,11 @@ TEST(a_burst_of_two_seconds_never_fires_wherever_it_falls)
 		story_run(story, 10);
 		story->now_us += offset * 100 * MILLISECOND_US;
 		/* The slow sample that first sees it stands for a whole second. */
-		queue(story, 0, PAGE_WAIT, 200);
+		story_queue(story, 0, PAGE_WAIT, 200);
 		story_run(story, 1);
 		story->sample_us = 100 * MILLISECOND_US;
 		for (int tenth = 0; tenth < 100; tenth++) {
-			queue(story, 0, tenth < 20 ? PAGE_WAIT : NULL, 200);
+			story_queue(story, 0, tenth < 20 ? PAGE_WAIT : NULL, 200);
 			story_run(story, 0.1);
 			assert_int_equal(story_steady(story)->verdict.id, VERDICT_HEALTHY);
 		}
@@ -70,8 +65,8 @@ STORY_TEST(two_noisy_causes_of_equal_weight_do_not_take_turns)
 	enum verdict_id first = VERDICT_COUNT;
 
 	for (int second = 0; second < 120; second++) {
-		queue(story, 0, "Lock:extend", 5 + draw(story, 20));
-		queue(story, 1, "LWLock:WALInsert", 5 + draw(story, 20));
+		story_queue(story, 0, "Lock:extend", 5 + draw(story, 20));
+		story_queue(story, 1, "LWLock:WALInsert", 5 + draw(story, 20));
 		story_run(story, 1);
 		if (second == 5)
 			first = story_steady(story)->verdict.id;
@@ -88,7 +83,7 @@ STORY_TEST(a_queue_at_the_threshold_does_not_come_and_go)
 
 	story_run(story, 5);
 	for (int second = 0; second < 120; second++) {
-		queue(story, 0, "IO:WalSync", 1.2 + draw(story, 1.6));
+		story_queue(story, 0, "IO:WalSync", 1.2 + draw(story, 1.6));
 		story_run(story, 1);
 		changes += story_steady(story)->verdict.id != last;
 		last = story->report->verdict.id;
@@ -100,7 +95,7 @@ STORY_TEST(an_outage_ends_the_verdict_and_leaves_a_gap)
 {
 	struct record *outage = record_new(RECORD_OUTAGE);
 
-	queue(story, 0, "IO:WalSync", 30);
+	story_queue(story, 0, "IO:WalSync", 30);
 	story_run(story, 10);
 	outage->outage.reason = "the server is shutting down";
 	story_tell(story, outage);
@@ -125,7 +120,7 @@ STORY_TEST(samples_count_by_the_time_that_they_cover)
 	story->sample_us = SECOND_US;
 	story_run(story, 9);
 	story->sample_us = 100 * MILLISECOND_US;
-	queue(story, 0, "IO:WalSync", 20);
+	story_queue(story, 0, "IO:WalSync", 20);
 	story_run(story, 1);
 
 	const struct timeline *timeline = history_timeline(story->history);
@@ -160,7 +155,7 @@ STORY_TEST(timed_waits_count_by_the_timers_and_cpu_by_the_samples)
 STORY_TEST(the_timeline_keeps_only_its_length)
 {
 	story->sample_us = 5 * SECOND_US;
-	queue(story, 0, "CPU", 1);
+	story_queue(story, 0, "CPU", 1);
 	story_run(story, 5000);
 
 	struct span extent = timeline_extent(history_timeline(story->history));
@@ -176,7 +171,7 @@ STORY_TEST(rare_looks_still_carry_the_verdict)
 	struct crowd edge = { "orders_pkey", 28, 9000, 400, 9005, false, 0, 0 };
 
 	story_index(story, "orders_pkey", VALUES_RISING);
-	queue(story, 0, PAGE_WAIT, 30);
+	story_queue(story, 0, PAGE_WAIT, 30);
 	story->crowds[0] = edge;
 	story_run(story, 3);
 	for (int round = 0; round < 5; round++) {

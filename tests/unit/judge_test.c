@@ -1,11 +1,6 @@
 /* The gates, the ranking of causes, and the verdicts that need no look at pages. */
 #include "story.h"
 
-static void queue(struct story *story, size_t slot, const char *wait, double sessions)
-{
-	story->activity[slot] = (struct activity){ wait, "shop", INSERT, sessions };
-}
-
 STORY_TEST(an_idle_server_is_healthy)
 {
 	assert_verdict(story_verdict(story), VERDICT_HEALTHY, CONFIDENCE_CONFIRMED, NULL);
@@ -25,14 +20,14 @@ STORY_TEST(no_samples_are_not_health)
 
 STORY_TEST(a_queue_too_young_to_judge_is_not_health)
 {
-	queue(story, 0, "IO:WalSync", 30);
+	story_queue(story, 0, "IO:WalSync", 30);
 	story_run(story, 2);
 	assert_int_equal(story_report(story)->verdict.id, VERDICT_INSUFFICIENT_DATA);
 }
 
 STORY_TEST(old_samples_do_not_pose_as_current)
 {
-	queue(story, 0, "IO:WalSync", 30);
+	story_queue(story, 0, "IO:WalSync", 30);
 	story_run(story, 5);
 	story->now_us += 4 * SECOND_US;
 	assert_int_equal(story_report(story)->verdict.id, VERDICT_INSUFFICIENT_DATA);
@@ -52,7 +47,7 @@ STORY_TEST(a_blind_role_sees_no_health)
 STORY_TEST(a_blind_role_can_convict_its_own_sessions)
 {
 	story->server.blind_reason = "hidden";
-	queue(story, 0, "IO:WalSync", 30);
+	story_queue(story, 0, "IO:WalSync", 30);
 	assert_int_equal(story_verdict(story)->id, VERDICT_COMMIT_IO);
 	story->hidden = 5;
 	assert_int_equal(story_verdict(story)->id, VERDICT_NO_ACCESS);
@@ -60,15 +55,15 @@ STORY_TEST(a_blind_role_can_convict_its_own_sessions)
 
 STORY_TEST(one_waiter_is_no_queue)
 {
-	queue(story, 0, "Lock:relation", 1);
+	story_queue(story, 0, "Lock:relation", 1);
 	assert_int_equal(story_verdict(story)->id, VERDICT_HEALTHY);
 }
 
 STORY_TEST(a_few_waiters_among_many_workers_are_no_queue)
 {
 	story->server.cores = 64;
-	queue(story, 0, "CPU", 50);
-	queue(story, 1, PAGE_WAIT, 3);
+	story_queue(story, 0, "CPU", 50);
+	story_queue(story, 1, PAGE_WAIT, 3);
 	assert_int_equal(story_verdict(story)->id, VERDICT_HEALTHY);
 }
 
@@ -110,7 +105,7 @@ TEST(each_wait_gets_its_verdict)
 		struct story *story = story_new();
 
 		story->server.engine = cases[i].mssql ? &engine_mssql : &engine_postgres;
-		queue(story, 0, cases[i].wait, 20);
+		story_queue(story, 0, cases[i].wait, 20);
 
 		const struct verdict *verdict = story_verdict(story);
 
@@ -125,7 +120,7 @@ TEST(each_wait_gets_its_verdict)
 
 STORY_TEST(an_unknown_wait_acquits_no_key)
 {
-	queue(story, 0, "Novel:Wait", 20);
+	story_queue(story, 0, "Novel:Wait", 20);
 	assert_int_equal(story_verdict(story)->key_is_cause, ANSWER_UNKNOWN);
 	assert_contains(story->report->verdict.headline, "Novel:Wait");
 }
@@ -133,7 +128,7 @@ STORY_TEST(an_unknown_wait_acquits_no_key)
 STORY_TEST(without_the_cores_cpu_is_only_likely)
 {
 	story->server.cores = 0;
-	queue(story, 0, "CPU", 16);
+	story_queue(story, 0, "CPU", 16);
 	assert_verdict(story_verdict(story), VERDICT_CPU, CONFIDENCE_LIKELY, NULL);
 	assert_false(story->report->verdict.alerts);
 	assert_contains(story_words(story), "--cores");
@@ -141,8 +136,8 @@ STORY_TEST(without_the_cores_cpu_is_only_likely)
 
 STORY_TEST(io_wins_a_near_tie_and_the_other_cause_is_kept)
 {
-	queue(story, 0, PAGE_WAIT, 12);
-	queue(story, 1, "LWLock:WALWrite", 10);
+	story_queue(story, 0, PAGE_WAIT, 12);
+	story_queue(story, 1, "LWLock:WALWrite", 10);
 	assert_int_equal(story_verdict(story)->id, VERDICT_COMMIT_IO);
 	assert_int_equal(story->report->n_secondary, 1);
 	assert_int_equal(story->report->secondary[0].id, VERDICT_PAGE_CONTENTION);
@@ -151,9 +146,9 @@ STORY_TEST(io_wins_a_near_tie_and_the_other_cause_is_kept)
 STORY_TEST(a_hot_row_explains_the_larger_waits_around_it)
 {
 	story_object(story, "counters", OBJECT_TABLE);
-	queue(story, 0, "LWLock:LockManager", 20);
-	queue(story, 1, "Lock:transactionid", 8);
-	queue(story, 2, PAGE_WAIT, 10);
+	story_queue(story, 0, "LWLock:LockManager", 20);
+	story_queue(story, 1, "Lock:transactionid", 8);
+	story_queue(story, 2, PAGE_WAIT, 10);
 	story->touches[0] =
 		(struct touch){ "Lock:transactionid", "shop", "counters", TOUCH_WRITE, 8 };
 	assert_verdict(story_verdict(story), VERDICT_ROW_LOCK, CONFIDENCE_CONFIRMED, "counters");
@@ -162,7 +157,7 @@ STORY_TEST(a_hot_row_explains_the_larger_waits_around_it)
 
 STORY_TEST(the_root_blocker_is_named_and_a_cycle_is_survived)
 {
-	queue(story, 0, "Lock:relation", 4);
+	story_queue(story, 0, "Lock:relation", 4);
 	story->sessions[0] = (struct session){ 12, .wait = "Lock:relation", .blocker = 11,
 					       .lock_object = "orders" };
 	story->sessions[1] = (struct session){ 11, .wait = "Lock:relation", .blocker = 10,
@@ -214,9 +209,9 @@ STORY_TEST(lookups_that_read_a_random_index_do_not)
 STORY_TEST(a_short_incident_is_found_in_a_long_window)
 {
 	story_run(story, 100);
-	queue(story, 0, "IO:WalSync", 10);
+	story_queue(story, 0, "IO:WalSync", 10);
 	story_run(story, 15);
-	queue(story, 0, NULL, 0);
+	story_queue(story, 0, NULL, 0);
 	story_run(story, 100);
 	assert_int_equal(story_report(story)->verdict.id, VERDICT_COMMIT_IO);
 }

@@ -29,6 +29,11 @@ void story_free(struct story *story)
 	free(story);
 }
 
+void story_queue(struct story *story, size_t slot, const char *wait, double sessions)
+{
+	story->activity[slot] = (struct activity){ wait, "shop", INSERT, sessions };
+}
+
 struct object *story_object(struct story *story, const char *name, enum object_kind kind)
 {
 	struct object *object = story->objects;

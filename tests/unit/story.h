@@ -63,6 +63,9 @@ void story_free(struct story *story);
 	}                                                                                          \
 	static void name##_story(struct story *story)
 
+/* Sets one of the activities: that many inserters in that wait. */
+void story_queue(struct story *story, size_t slot, const char *wait, double sessions);
+
 struct object *story_object(struct story *story, const char *name, enum object_kind kind);
 
 /* A unique index on one column, and its table "orders", taking inserts. */
