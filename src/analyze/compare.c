@@ -87,7 +87,7 @@ void comparison_add(struct comparison *comparison, const char *label, struct rep
 	*ARENA_APPEND(&comparison->arena, variant->rounds, variant->n_rounds) = report;
 }
 
-static double throughput_of(const struct report *report, enum metric metric)
+double metric_of(const struct report *report, enum metric metric)
 {
 	return metric == METRIC_COMMITS ? report->commits_per_s : report->rows_written_per_s;
 }
@@ -124,7 +124,7 @@ static void pick_typical_round(struct variant *variant, enum metric metric)
 	for (size_t i = 0; i < variant->n_rounds; i++) {
 		const struct report *round = variant->rounds[i];
 		size_t agreeing = rounds_with_verdict(variant, round->verdict.id);
-		double miss = fabs(throughput_of(round, metric) - tally_mean(&variant->throughput));
+		double miss = fabs(metric_of(round, metric) - tally_mean(&variant->throughput));
 
 		if (agreeing > variant->agreeing_rounds ||
 		    (agreeing == variant->agreeing_rounds && miss < least_miss)) {
@@ -203,7 +203,7 @@ static void sum_up(struct variant *variant, enum metric metric, struct arena *ar
 	};
 
 	for (size_t i = 0; i < variant->n_rounds; i++)
-		tally_add(&variant->throughput, throughput_of(variant->rounds[i], metric),
+		tally_add(&variant->throughput, metric_of(variant->rounds[i], metric),
 			  variant->rounds[i]->window_s);
 	pick_typical_round(variant, metric);
 	report->window_s = 0;

@@ -43,6 +43,9 @@ const char *change_result_title(enum change_result result); /* "within noise"; "
 const char *metric_id(enum metric metric);		    /* "rows" */
 const char *metric_unit(enum metric metric);		    /* "row" */
 
+/* The throughput of a report, per second. */
+double metric_of(const struct report *report, enum metric metric);
+
 /* What a row, or a commit, costs. */
 struct unit_cost {
 	double wait_ms; /* in all waits; time on CPU is not waiting */

@@ -1,12 +1,13 @@
-/* A judged comparison in each of its forms. Each appends whole lines, fully escaped. */
+/* A judged comparison of at least one variant, in each of its forms. */
 #ifndef KEYTOP_OUTPUT_COMPARE_H
 #define KEYTOP_OUTPUT_COMPARE_H
 
 #include "analyze/compare.h"
-#include "util/buffer.h"
+#include "output/document.h"
 
-void compare_write_text(struct buffer *out, const struct comparison *comparison, bool ascii);
-void compare_write_markdown(struct buffer *out, const struct comparison *comparison, bool ascii);
+/* As text or as Markdown. */
+void compare_write(struct document *doc, const struct comparison *comparison);
+
 void compare_write_json(struct buffer *out, const struct comparison *comparison);
 
 #endif

@@ -13,4 +13,4 @@ libkeytop_a_SOURCES += \
 	src/output/lines.h \
 	src/output/metrics.c \
 	src/output/metrics.h
-libkeytop_a_SOURCES += src/output/compare.h
+libkeytop_a_SOURCES += src/output/compare.c src/output/compare.h

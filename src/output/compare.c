@@ -1,0 +1,345 @@
+#include "output/compare.h"
+
+#include <ctype.h>
+
+#include "output/json.h"
+#include "util/format.h"
+
+/* A cause or a wait is shown once it holds this share of some variant's active sessions. */
+static const double least_share = 0.03;
+
+/* Waiting per row is given in microseconds for as long as the longest is shorter than this. */
+static const double long_wait_ms = 10;
+
+enum {
+	/* With more, the title would be a paragraph. */
+	MOST_VARIANTS_NAMED = 2,
+	MOST_WAITS_NAMED = 4
+};
+
+static const char *upper(const char *text, struct arena *arena)
+{
+	struct buffer capitals = { 0 };
+
+	for (; *text; text++)
+		buffer_add_char(&capitals, (char)toupper((unsigned char)*text));
+	return buffer_finish(&capitals, arena);
+}
+
+static size_t count_results(const struct comparison *comparison, enum change_result result)
+{
+	size_t count = 0;
+
+	for (size_t i = 1; i < comparison->n_variants; i++)
+		count += comparison->variants[i].change.result == result;
+	return count;
+}
+
+static void add_result(struct buffer *title, const struct comparison *comparison,
+		       enum change_result result)
+{
+	size_t count = count_results(comparison, result);
+	const char *words =
+		result == CHANGE_UNKNOWN ? "not comparable" : change_result_title(result);
+
+	if (count > MOST_VARIANTS_NAMED) {
+		buffer_printf(title, " %zu variants are %s;", count, words);
+		return;
+	}
+	for (size_t i = 1; i < comparison->n_variants; i++) {
+		const struct variant *variant = &comparison->variants[i];
+
+		if (variant->change.result != result)
+			continue;
+		buffer_printf(title, " %s is ", variant->label);
+		if (result == CHANGE_FASTER || result == CHANGE_SLOWER)
+			buffer_printf(title, "%.0f%% ", fabs(variant->change.throughput_pct));
+		buffer_printf(title, "%s;", words);
+	}
+}
+
+static void write_title(struct document *doc, const struct comparison *comparison)
+{
+	static const enum change_result order[] = { CHANGE_FASTER, CHANGE_SLOWER,
+						    CHANGE_WITHIN_NOISE, CHANGE_UNKNOWN };
+	struct buffer results = { 0 };
+
+	for (size_t i = 0; i < ARRAY_LEN(order); i++)
+		add_result(&results, comparison, order[i]);
+	if (results.length > 0)
+		document_title(doc, "Against %s:%.*s", comparison->variants[0].label,
+			       (int)results.length - 1, results.bytes);
+	else
+		document_title(doc, "Only one variant: %s", comparison->variants[0].label);
+	buffer_free(&results);
+}
+
+static void add_change(struct table *table, const struct change *change, bool baseline)
+{
+	if (change->result == CHANGE_UNKNOWN) {
+		table_cell(table, NULL);
+		table_cell(table, NULL);
+	} else {
+		table_cellf(table, "%+.1f%%", change->throughput_pct);
+		table_cellf(table, "%.1f%%", change->noise_pct);
+	}
+	table_cell(table, baseline ? "baseline" : change_result_title(change->result));
+}
+
+static void write_throughput(struct document *doc, const struct comparison *comparison)
+{
+	bool ranges = false, changes = comparison->n_variants > 1;
+	struct table table = { 0 };
+
+	for (size_t i = 0; i < comparison->n_variants; i++)
+		ranges |= comparison->variants[i].throughput.rounds > 1;
+	table_column(&table, "VARIANT", ALIGN_ELASTIC);
+	table_column(&table, "ROUNDS", ALIGN_RIGHT);
+	table_column(&table, comparison->metric == METRIC_ROWS ? "ROWS/S" : "COMMITS/S",
+		     ALIGN_RIGHT);
+	table_column(&table, ranges ? "RANGE" : NULL, ALIGN_RIGHT);
+	table_column(&table, changes ? "CHANGE" : NULL, ALIGN_RIGHT);
+	table_column(&table, changes ? "NOISE" : NULL, ALIGN_RIGHT);
+	table_column(&table, "RESULT", ALIGN_LEFT);
+	for (size_t i = 0; i < comparison->n_variants; i++) {
+		const struct variant *variant = &comparison->variants[i];
+		const struct tally *tally = &variant->throughput;
+
+		table_cell(&table, variant->label);
+		table_cellf(&table, "%zu", variant->n_rounds);
+		table_cell(&table, format_count(tally_mean(tally)).text);
+		if (tally->rounds > 1)
+			table_cellf(&table, "%s-%s", format_count(tally->least).text,
+				    format_count(tally->most).text);
+		else
+			table_cell(&table, NULL);
+		add_change(&table, &variant->change, i == 0);
+	}
+	document_heading(doc, "Throughput");
+	document_table(doc, &table);
+}
+
+/* The causes that are worth a column, the one with the largest share anywhere first. */
+struct causes {
+	enum wait_cause items[CAUSE_COUNT];
+	size_t count;
+};
+
+static double share_of(const struct report *report, enum wait_cause cause)
+{
+	return ratio(report->cause_sessions[cause], report->active_sessions);
+}
+
+static struct causes shown_causes(const struct comparison *comparison)
+{
+	double largest[CAUSE_COUNT] = { 0 };
+	struct causes causes = { 0 };
+
+	for (enum wait_cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		for (size_t i = 0; i < comparison->n_variants; i++)
+			largest[cause] =
+				MAX(largest[cause],
+				    or_zero(share_of(&comparison->variants[i].report, cause)));
+		if (largest[cause] < least_share)
+			continue;
+
+		size_t at = causes.count++;
+
+		for (; at > 0 && largest[causes.items[at - 1]] < largest[cause]; at--)
+			causes.items[at] = causes.items[at - 1];
+		causes.items[at] = cause;
+	}
+	return causes;
+}
+
+/* Names the waits that one column sums, so that a wait that only changed its name is seen. */
+static void explain_sum(struct document *doc, const struct comparison *comparison,
+			enum wait_cause cause)
+{
+	const char *names[MOST_WAITS_NAMED];
+	struct buffer list = { 0 };
+	size_t count = 0;
+
+	for (size_t i = 0; i < comparison->n_variants; i++) {
+		const struct report *report = &comparison->variants[i].report;
+
+		for (size_t j = 0; j < report->n_waits && count < MOST_WAITS_NAMED; j++) {
+			const struct wait_row *wait = &report->waits[j];
+			bool named = false;
+
+			for (size_t k = 0; k < count; k++)
+				named |= same_text(names[k], wait->name);
+			if (!named && wait->cause == cause && wait->share >= least_share)
+				names[count++] = wait->name;
+		}
+	}
+	for (size_t i = 0; i < count; i++)
+		buffer_printf(&list, "%s%s", i ? " + " : "", names[i]);
+	if (count > 1)
+		document_item(doc, 0, "Summed as %s: %s", wait_cause_title(cause), list.bytes);
+	buffer_free(&list);
+}
+
+static void write_wait_mix(struct document *doc, const struct comparison *comparison,
+			   const struct causes *causes)
+{
+	struct table table = { 0 };
+
+	table_column(&table, "VARIANT", ALIGN_ELASTIC);
+	table_column(&table, "ACTIVE", ALIGN_RIGHT);
+	for (size_t j = 0; j < causes->count; j++)
+		table_column(&table, upper(wait_cause_title(causes->items[j]), &table.arena),
+			     ALIGN_RIGHT);
+	for (size_t i = 0; i < comparison->n_variants; i++) {
+		const struct report *report = &comparison->variants[i].report;
+
+		table_cell(&table, comparison->variants[i].label);
+		table_cell(&table, format_sessions(report->active_sessions).text);
+		for (size_t j = 0; j < causes->count; j++)
+			table_cell(&table, format_percent(share_of(report, causes->items[j])).text);
+	}
+	document_heading(doc, "Active sessions, and what they wait for");
+	document_table(doc, &table);
+	for (size_t j = 0; j < causes->count; j++)
+		explain_sum(doc, comparison, causes->items[j]);
+}
+
+static void write_costs(struct document *doc, const struct comparison *comparison,
+			const struct causes *causes)
+{
+	struct table table = { 0 };
+	double per_ms = 1000;
+
+	for (size_t i = 0; i < comparison->n_variants; i++)
+		if (comparison->variants[i].cost.wait_ms >= long_wait_ms)
+			per_ms = 1;
+	table_column(&table, "VARIANT", ALIGN_ELASTIC);
+	table_column(&table, "LOG", ALIGN_RIGHT);
+	table_column(&table, "ALL WAITS", ALIGN_RIGHT);
+	for (size_t j = 0; j < causes->count; j++)
+		if (causes->items[j] != CAUSE_CPU)
+			table_column(&table,
+				     upper(wait_cause_title(causes->items[j]), &table.arena),
+				     ALIGN_RIGHT);
+	for (size_t i = 0; i < comparison->n_variants; i++) {
+		const struct unit_cost *cost = &comparison->variants[i].cost;
+
+		table_cell(&table, comparison->variants[i].label);
+		table_cell(&table, format_bytes(cost->log_bytes).text);
+		table_cell(&table, format_count(cost->wait_ms * per_ms).text);
+		for (size_t j = 0; j < causes->count; j++)
+			if (causes->items[j] != CAUSE_CPU)
+				table_cell(&table,
+					   format_count(cost->cause_ms[causes->items[j]] * per_ms)
+						   .text);
+	}
+	document_heading(doc, "Per %s, with waits in %s", metric_unit(comparison->metric),
+			 per_ms > 1 ? "microseconds" : "milliseconds");
+	document_table(doc, &table);
+}
+
+static void write_verdicts(struct document *doc, const struct comparison *comparison)
+{
+	struct table table = { 0 };
+	bool disputed = false;
+
+	for (size_t i = 0; i < comparison->n_variants; i++)
+		disputed |=
+			comparison->variants[i].agreeing_rounds < comparison->variants[i].n_rounds;
+	table_column(&table, "VARIANT", ALIGN_ELASTIC);
+	table_column(&table, disputed ? "ROUNDS" : NULL, ALIGN_RIGHT);
+	table_column(&table, "VERDICT", ALIGN_ELASTIC);
+	for (size_t i = 0; i < comparison->n_variants; i++) {
+		const struct variant *variant = &comparison->variants[i];
+		const struct verdict *verdict = &variant->report.verdict;
+		bool unsure = verdict_is_finding(verdict->id) &&
+			      verdict->confidence != CONFIDENCE_CONFIRMED;
+
+		table_cell(&table, variant->label);
+		if (disputed)
+			table_cellf(&table, "%zu of %zu", variant->agreeing_rounds,
+				    variant->n_rounds);
+		else
+			table_cell(&table, NULL);
+		table_cellf(&table, "%s%s", unsure ? "Likely: " : "",
+			    verdict->headline ? verdict->headline : verdict_title(verdict->id));
+	}
+	document_heading(doc, "Verdicts");
+	document_table(doc, &table);
+}
+
+void compare_write(struct document *doc, const struct comparison *comparison)
+{
+	struct causes causes = shown_causes(comparison);
+
+	write_title(doc, comparison);
+	write_throughput(doc, comparison);
+	write_wait_mix(doc, comparison, &causes);
+	write_costs(doc, comparison, &causes);
+	write_verdicts(doc, comparison);
+	if (comparison->notes.count > 0)
+		document_heading(doc, "Bear in mind");
+	for (size_t i = 0; i < comparison->notes.count; i++)
+		document_item(doc, 0, "%s", comparison->notes.items[i]);
+}
+
+static json_t *json_of_cost(const struct comparison *comparison, const struct unit_cost *cost)
+{
+	double class_ms[CLASS_COUNT] = { 0 };
+	json_t *classes = json_object();
+
+	for (enum wait_cause cause = 0; cause < CAUSE_COUNT; cause++)
+		class_ms[wait_class_of(cause)] += cost->cause_ms[cause];
+	for (enum wait_class class_ = 0; class_ < CLASS_COUNT; class_++)
+		(void)json_object_set_new(classes, wait_class_id(class_),
+					  json_of_number(class_ms[class_]));
+	return json_pack("{sssososo}", "per", metric_unit(comparison->metric), "wait_ms",
+			 json_of_number(cost->wait_ms), "log_bytes",
+			 json_of_number(cost->log_bytes), "class_ms", classes);
+}
+
+static json_t *json_of_change(const struct comparison *comparison, const struct change *change)
+{
+	return json_pack("{sssososs?}", "metric", metric_id(comparison->metric), "throughput_pct",
+			 json_of_number(change->throughput_pct), "noise_pct",
+			 json_of_number(change->noise_pct), "result",
+			 change_result_id(change->result));
+}
+
+static json_t *json_of_variant(const struct comparison *comparison, const struct variant *variant)
+{
+	json_t *rounds = json_array(), *change = NULL;
+
+	for (size_t i = 0; i < variant->n_rounds; i++)
+		(void)json_array_append_new(
+			rounds, json_of_number(metric_of(variant->rounds[i], comparison->metric)));
+	if (variant != comparison->variants)
+		change = json_of_change(comparison, &variant->change);
+
+	json_t *json = json_pack("{sosIsIsososo*so}", "label", json_of_text(variant->label),
+				 "rounds", (json_int_t)variant->n_rounds, "agreeing_rounds",
+				 (json_int_t)variant->agreeing_rounds, "throughput",
+				 json_of_number(tally_mean(&variant->throughput)),
+				 "round_throughputs", rounds, "change", change, "cost",
+				 json_of_cost(comparison, &variant->cost));
+	json_t *report = json_of_report(&variant->report);
+
+	(void)json_object_update(json, report);
+	json_decref(report);
+	return json;
+}
+
+void compare_write_json(struct buffer *out, const struct comparison *comparison)
+{
+	json_t *variants = json_array(), *notes = json_array();
+
+	for (size_t i = 0; i < comparison->n_variants; i++)
+		(void)json_array_append_new(variants,
+					    json_of_variant(comparison, &comparison->variants[i]));
+	for (size_t i = 0; i < comparison->notes.count; i++)
+		(void)json_array_append_new(notes, json_of_text(comparison->notes.items[i]));
+	json_print(out,
+		   json_pack("{sisssoso}", "schema", JSON_SCHEMA, "metric",
+			     metric_id(comparison->metric), "notes", notes, "variants", variants),
+		   false);
+}
