@@ -18,3 +18,16 @@ tests_unit_judge_test_LDADD = $(UNIT_LIBS)
 tests_unit_page_cause_test_SOURCES = tests/unit/page_cause_test.c $(STORY)
 tests_unit_page_cause_test_LDADD = $(UNIT_LIBS)
 endif
+
+STAGE = tests/unit/stage.c tests/unit/stage.h
+EXTRA_DIST += tests/unit/screens
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/canvas_test tests/unit/dashboard_test tests/unit/keys_test
+tests_unit_canvas_test_SOURCES = tests/unit/canvas_test.c $(STAGE)
+tests_unit_canvas_test_LDADD = $(UNIT_LIBS)
+tests_unit_dashboard_test_SOURCES = tests/unit/dashboard_test.c $(STAGE)
+tests_unit_dashboard_test_LDADD = $(UNIT_LIBS)
+tests_unit_keys_test_SOURCES = tests/unit/keys_test.c $(STAGE)
+tests_unit_keys_test_LDADD = $(UNIT_LIBS)
+endif

@@ -1,0 +1,266 @@
+/* Whole screens, against those in screens/. With UPDATE_SCREENS set, it rewrites them instead. */
+#include "unit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "stage.h"
+#include "util/text.h"
+
+static void assert_screen(struct stage *stage, const char *name, int columns, int rows)
+{
+	const char *screen = stage_screen(stage, columns, rows), *top = getenv("srcdir");
+	const char *path = arena_printf(&stage->report.arena, "%s/tests/unit/screens/%s.txt",
+					top ? top : ".", name);
+	bool update = getenv("UPDATE_SCREENS");
+	FILE *file = fopen(path, update ? "w" : "r");
+	static char expected[1 << 16];
+
+	if (!file) {
+		fail_msg("cannot open %s", path);
+		return;
+	}
+	if (update)
+		fputs(screen, file);
+	else
+		expected[fread(expected, 1, sizeof(expected) - 1, file)] = '\0';
+	fclose(file);
+	if (!update && !same_text(screen, expected)) {
+		fprintf(stderr, "%s", screen);
+		fail_msg("that screen is not the one in %s", path);
+	}
+}
+
+TEST(every_view_is_drawn_as_expected)
+{
+	static const struct {
+		const char *name, *keys;
+		int columns, rows;
+	} screens[] = {
+		{ "overview", "", 80, 24 },
+		{ "overview-large", "", 120, 40 },
+		{ "overview-small", "", 48, 12 },
+		{ "verdict", "\n", 80, 30 },
+		{ "waits", "2", 80, 24 },
+		{ "waits-zoomed", "2[j", 120, 32 },
+		{ "pages-append", "3", 80, 24 },
+		{ "pages-fixed", "3j", 80, 24 },
+		{ "pages-scattered", "3jj", 80, 24 },
+		{ "indexes", "4", 80, 24 },
+		{ "indexes-density", "4d", 120, 24 },
+		{ "load", "6", 80, 24 },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(screens); i++) {
+		struct stage *stage = stage_new(NULL);
+
+		stage_type(stage, screens[i].keys);
+		assert_screen(stage, screens[i].name, screens[i].columns, screens[i].rows);
+		stage_free(stage);
+	}
+}
+
+TEST(blocked_sessions_hang_from_their_root)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage_block(stage);
+	assert_contains(stage_screen(stage, 80, 24), "idle in transaction");
+	stage_type(stage, "5jj");
+	assert_screen(stage, "sessions", 80, 24);
+	stage_free(stage);
+}
+
+TEST(a_replay_in_ascii_shows_its_position)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage->dashboard.canvas.ascii = true;
+	stage->scene.replay = "incident.jsonl.gz";
+	stage->scene.paused = true;
+	stage->report.time_us -= 20 * SECOND_US;
+	stage_type(stage, "2[");
+	assert_screen(stage, "replay-ascii", 80, 24);
+	stage->scene.indexing = true;
+	stage->scene.progress = 0.5;
+	assert_contains(stage_screen(stage, 40, 8), "Reading incident.jsonl.gz  50%\n"
+						    "     ===============---------------\n");
+	stage_free(stage);
+}
+
+TEST(stale_data_is_announced_in_every_view)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage->report.stale = true;
+	stage->report.data_age_s = 12;
+	stage->report.time_us += 12 * SECOND_US;
+	assert_contains(stage_screen(stage, 80, 24), "the server is not answering");
+	stage->report.outage = "connection refused";
+	assert_screen(stage, "outage", 80, 24);
+	for (const char *key = "23456v?"; *key; key++) {
+		stage_press(stage, *key);
+		assert_contains(stage_screen(stage, 80, 24),
+				"NO DATA for 12 s: connection refused");
+		assert_null(strstr(stage->screen.bytes, "confirmed, "));
+	}
+	stage_free(stage);
+}
+
+TEST(pinned_waits_outlast_larger_ones)
+{
+	struct stage *stage = stage_new(NULL);
+	struct report *report = &stage->report;
+	struct wait_row waits[12];
+
+	for (size_t i = 0; i < ARRAY_LEN(waits); i++)
+		waits[i] = report->waits[2];
+	waits[9] = report->waits[0];
+	waits[10] = report->waits[3];
+	waits[11] = report->waits[4];
+	report->waits = waits;
+	report->n_waits = ARRAY_LEN(waits);
+	assert_contains(stage_screen(stage, 80, 24), "Lock:extend");
+	assert_contains(stage->screen.bytes, "LWLock:BufferContent");
+	assert_contains(stage->screen.bytes, "IO:WalSync");
+	assert_contains(stage->screen.bytes, "LWLock:WALWrite");
+	stage_free(stage);
+}
+
+TEST(timed_waits_show_their_milliseconds)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage_press(stage, '2');
+	assert_null(strstr(stage_screen(stage, 80, 24), "MS/S"));
+	stage->report.waits[0].ms_per_wait = 2.5;
+	assert_contains(stage_screen(stage, 80, 24), "MS/S  PER WAIT");
+	assert_contains(stage->screen.bytes, "27.0k    2.5 ms");
+	stage_free(stage);
+}
+
+TEST(no_pages_is_not_mistaken_for_no_look)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage->report.n_hot_pages = 0;
+	stage_press(stage, '3');
+	assert_contains(stage_screen(stage, 80, 24), "No page was crowded");
+	stage->report.looks = 0;
+	assert_contains(stage_screen(stage, 80, 24), "has not looked");
+	stage->report.unavailable[0].probe = PROBE_NAME_PAGES;
+	assert_contains(stage_screen(stage, 80, 24), "cannot look at pages");
+	stage_free(stage);
+}
+
+static unsigned roll(uint64_t *seed, size_t sides)
+{
+	*seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+	return (unsigned)((*seed >> 33) % sides);
+}
+
+/* Every cell is inert, and every wide character has both of its columns. */
+static void assert_sound(const struct canvas *canvas)
+{
+	for (int i = 0; i < canvas->rows * canvas->columns; i++) {
+		const struct cell *cell = &canvas->cells[i];
+		int width = canvas_character_width(cell->character);
+
+		if (!cell->character || text_is_unsafe(cell->character) || width < 1 ||
+		    (canvas->ascii && (cell->character > '~' || cell->marks[0])) ||
+		    (cell->marks[0] && text_is_unsafe(cell->marks[0])) ||
+		    (width == 2 && (++i % canvas->columns == 0 || cell[1].character)))
+			fail_msg("cell %d of %dx%d holds U+%04X", i, canvas->columns, canvas->rows,
+				 (unsigned)cell->character);
+	}
+}
+
+static void spoil_figures(struct stage *stage, uint64_t *seed)
+{
+	static const double figures[] = { 0, -1, 1e-300, 1e300, INFINITY, NAN };
+	struct report *report = &stage->report;
+	double *const places[] = {
+		&report->active_sessions,
+		&report->rows_written_per_s,
+		&report->window_s,
+		&report->cost_share,
+		&report->scaling.ceiling_sessions,
+		&report->scaling.levels[0].throughput,
+		&report->waits[0].sessions,
+		&report->hot_pages[0].sightings[44].sessions,
+		&report->hot_pages[1].sightings[44].place,
+		&report->indexes[0].reads_per_insert,
+	};
+
+	*places[roll(seed, ARRAY_LEN(places))] = figures[roll(seed, ARRAY_LEN(figures))];
+}
+
+static void shake_scene(struct stage *stage, uint64_t *seed)
+{
+	struct scene *scene = &stage->scene;
+	const char **const texts[] = { &scene->replay, &scene->recording, &scene->message,
+				       &scene->error,  &scene->measuring, &stage->report.outage };
+
+	for (size_t i = 0; i < ARRAY_LEN(texts); i++)
+		*texts[i] = roll(seed, 5) ? NULL : stage->taint;
+	scene->report = roll(seed, 20) ? &stage->report : NULL;
+	scene->timeline = roll(seed, 20) ? stage->timeline : NULL;
+	scene->indexing = !roll(seed, 30);
+	scene->paused = !roll(seed, 3);
+	stage->report.stale = !roll(seed, 8);
+	stage->report.time_us = (STAGE_NOW + 10 - roll(seed, STAGE_SECONDS + 20)) * SECOND_US;
+	stage->dashboard.canvas.ascii = !roll(seed, 4);
+	stage->dashboard.canvas.colour = roll(seed, 2);
+}
+
+TEST(any_size_keys_and_text_give_a_sound_screen)
+{
+	static const char *const taints[] = {
+		"\033[2J\033]0;owned\a\r\n\t\x9B",
+		"注文注文注文注文注文注文注文注文注文注文注文注文注文 😀",
+		"\xE2\x80\xAE\xE2\x80\xAC\xE2\x80\x8B\xFF\xC3 \xCC\x81"
+		"e\xCC\x81\xCC\x82\xCC\x83\xCC\x84\xF4\x8F\xBF\xBF%s%n",
+		"",
+	};
+	static const char keys[] =
+		"123456123456\t\n\n\033\033\033jjjkgGv?/<>r [[]HLnN,.t-+ycmsdf\x7F\xE6";
+	uint64_t seed = 1;
+
+	for (size_t round = 0; round < 24; round++) {
+		struct stage *stage = stage_new(taints[round % ARRAY_LEN(taints)]);
+
+		if (round % 3 == 0)
+			stage_block(stage);
+		for (int step = 0; step < 120; step++) {
+			int most = roll(&seed, 3) ? 150 : 12;
+
+			if (round >= 16)
+				spoil_figures(stage, &seed);
+			shake_scene(stage, &seed);
+			stage_press(stage,
+				    roll(&seed, 8)
+					    ? (unsigned char)keys[roll(&seed, sizeof(keys) - 1)]
+					    : PRESS_UP + (int)roll(&seed, PRESS_OTHER - PRESS_UP));
+			dashboard_paint(&stage->dashboard, &stage->scene,
+					1 + (int)roll(&seed, most), 1 + (int)roll(&seed, most / 3));
+			assert_sound(&stage->dashboard.canvas);
+		}
+		stage_free(stage);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_view_is_drawn_as_expected),
+		cmocka_unit_test(blocked_sessions_hang_from_their_root),
+		cmocka_unit_test(a_replay_in_ascii_shows_its_position),
+		cmocka_unit_test(stale_data_is_announced_in_every_view),
+		cmocka_unit_test(pinned_waits_outlast_larger_ones),
+		cmocka_unit_test(timed_waits_show_their_milliseconds),
+		cmocka_unit_test(no_pages_is_not_mistaken_for_no_look),
+		cmocka_unit_test(any_size_keys_and_text_give_a_sound_screen),
+	};
+
+	return cmocka_run_group_tests(tests, stage_set_up, NULL);
+}
