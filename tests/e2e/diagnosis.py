@@ -29,6 +29,7 @@ QUICK_BARE = ("serial", "foreign-key-parent", "sequence-beside-inserts", "tenant
 # Between them these use every probe, and the wait names that changed.
 ON_EVERY_VERSION = ("serial", "durable-commits", "hot-row", "forgotten-transaction",
                     "absent-standby")
+UNDER_SANITIZERS = ("quoted-names", "forgotten-transaction", "absent-standby")
 
 
 def is_quiet(load):
@@ -38,7 +39,10 @@ def is_quiet(load):
 def load_parameters():
     for load in map(read_load, load_names()):
         # Other tests beside a quiet load could give it a real queue.
-        marks = [pytest.mark.load] if load.saturates or is_quiet(load) else []
+        alone = load.saturates or is_quiet(load)
+        marks = [pytest.mark.load if alone else pytest.mark.xdist_group(load.name)]
+        if load.name in UNDER_SANITIZERS:
+            marks.append(pytest.mark.sanitize)
         if load.name in ON_EVERY_VERSION:
             marks.append(pytest.mark.versions)
         yield pytest.param(load, id=load.name, marks=marks)

@@ -1,13 +1,16 @@
-"""The grant script and the flight recorder, with the real binary."""
+"""The grant script, the flight recorder and the alert rules, with the real binary."""
 
 import gzip
+import http.client
+import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from lab import LabError, free_port, wait_until
+from lab import LabError, free_port, read_load, wait_until
 
 CONTRIB = Path(__file__).resolve().parents[2] / "contrib"
 
@@ -73,3 +76,43 @@ def test_the_recorder_leaves_a_failure_to_the_service_manager(recorder):
     assert "refused" in process.communicate(timeout=60)[1] and process.returncode == 1
     process = recorder(KEYTOP_MAX_KB="1G")
     assert "whole numbers" in process.communicate(timeout=60)[1] and process.returncode == 2
+
+
+def alerts(port):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+    try:
+        connection.request("GET", "/api/v1/alerts")
+        response = connection.getresponse()
+        found = json.load(response)["data"]["alerts"] if response.status == 200 else []
+    except ConnectionError:  # it has yet to start
+        return {}
+    finally:
+        connection.close()
+    return {alert["labels"]["alertname"]: alert["annotations"] for alert in found}
+
+
+@pytest.mark.skipif(not (shutil.which("prometheus") and shutil.which("prometheus-node-exporter")),
+                    reason="needs prometheus and prometheus-node-exporter")
+def test_a_queue_and_an_outage_reach_prometheus_as_alerts(recorder, janitor, cluster, tmp_path):
+    exporter, prometheus = free_port(), free_port()
+    (tmp_path / "prometheus.yml").write_text(json.dumps({
+        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "rule_files": [str(CONTRIB / "prometheus" / "alerts.yml")],
+        "scrape_configs": [{"job_name": "node",
+                            "static_configs": [{"targets": [f"127.0.0.1:{exporter}"]}]}]}))
+    janitor.spawn(["prometheus-node-exporter", f"--web.listen-address=127.0.0.1:{exporter}",
+                   "--collector.disable-defaults", "--collector.textfile",
+                   f"--collector.textfile.directory={tmp_path}"])
+    janitor.spawn(["prometheus", f"--web.listen-address=127.0.0.1:{prometheus}",
+                   f"--config.file={tmp_path}/prometheus.yml",
+                   f"--storage.tsdb.path={janitor.dir}/tsdb"])
+    load = read_load("forgotten-transaction")
+    load.prepare(cluster)
+    with load.running(cluster):
+        recorder(*cluster.flags("watcher"), "--metrics", tmp_path / "db.prom")
+        wait_until(lambda: "blocked (confirmed) on public.orders" in
+                   alerts(prometheus).get("KeytopSessionsQueueing", {}).get("description", ""),
+                   "an alert that names the cause", timeout=60, interval=0.5)
+    cluster.crash()
+    wait_until(lambda: set(alerts(prometheus)) == {"KeytopServerUnreachable"},
+               "an alert on the outage alone", timeout=60, interval=0.5)
