@@ -120,6 +120,8 @@ enum probe_status pg_probe_sample(struct conn *conn)
 	struct pg_reply reply;
 	enum probe_status status = pg_ask(conn, &query, &reply);
 
+	if (!conn->samples)
+		pg_anchor(conn->target, &conn->route);
 	conn->samples = true;
 	if (status == PROBE_OK) {
 		pg_databases_learn(conn, reply.sets[0], SAMPLE_DATABASE);

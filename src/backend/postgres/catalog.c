@@ -168,11 +168,13 @@ enum probe_status pg_catalog_fulfil(struct conn *conn, struct pg_database *datab
 				    struct pg_wish *wish, enum pg_urgency urgency)
 {
 	bool empty = wish->oids.count + wish->files.count == 0;
-	struct pg_query query = { .sql = SQL_DESCRIBE,
-				  .arguments = {
-					  pg_list_finish(&wish->oids, "oid", &conn->scratch),
-					  pg_list_finish(&wish->tablespaces, "oid", &conn->scratch),
-					  pg_list_finish(&wish->files, "oid", &conn->scratch) } };
+	struct pg_query query = {
+		.sql = SQL_DESCRIBE,
+		.arguments = { pg_list_finish(&wish->oids, "oid", &conn->scratch),
+			       pg_list_finish(&wish->tablespaces, "oid", &conn->scratch),
+			       pg_list_finish(&wish->files, "oid", &conn->scratch),
+			       arena_printf(&conn->scratch, "%u::oid", database->oid) }
+	};
 	int64_t began_us = clock_now_us();
 	struct pg_reply reply;
 

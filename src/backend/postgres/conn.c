@@ -100,6 +100,7 @@ static enum open_status open_conn(const struct target *target, const struct wake
 
 	struct conn *conn = xcalloc(1, sizeof(*conn));
 
+	conn->target = target;
 	conn->stop = stop;
 	conn->wire = wire;
 	conn->opened_us = clock_now_us();
@@ -138,6 +139,8 @@ static enum probe_status probe(struct conn *conn, struct probe_call *call)
 
 static void close_conn(struct conn *conn)
 {
+	if (conn->samples)
+		pg_anchor(conn->target, NULL);
 	pg_databases_free(conn);
 	for (int topic = 0; topic < TOPIC_COUNT; topic++) {
 		free(conn->notices[topic].reason);

@@ -40,13 +40,14 @@ struct pg_totals {
 };
 
 struct conn {
+	const struct target *target;
 	const struct wakeup *stop;
 	struct pg_route route;
 	PGconn *wire; /* NULL once it is lost */
 	struct error loss;
 	Oid wire_database, home_database; /* they differ only on a server that is full */
 	int64_t opened_us, moved_us, evicted_us;
-	bool samples;
+	bool samples; /* and so decides which server is being watched */
 	int unbooked_commits;
 
 	/* For the length of a probe. */

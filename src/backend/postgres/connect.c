@@ -1,6 +1,7 @@
 #include "backend/postgres/connect.h"
 
 #include <poll.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,8 @@
 #define FALLBACK_DATABASE "postgres"
 /* Without a connect_timeout, how long a silent host may keep the next in its list waiting. */
 #define HOST_PATIENCE_US (3 * SECOND_US)
+/* The kernel repeats a SYN ever more rarely, so a fresh attempt finds a mended link sooner. */
+#define HANDSHAKE_US (10 * SECOND_US)
 
 struct attempt {
 	PGconn *wire;
@@ -158,6 +161,7 @@ static void try_route(const struct pg_route *route, const struct wakeup *stop, i
 {
 	PGconn *wire = PQconnectStartParams(route->keywords, route->values, false);
 	PostgresPollingStatusType state = PGRES_POLLING_WRITING;
+	int64_t handshake_us = clock_now_us() + HANDSHAKE_US;
 
 	if (!wire)
 		abort();
@@ -171,9 +175,11 @@ static void try_route(const struct pg_route *route, const struct wakeup *stop, i
 		bool reading = state == PGRES_POLLING_READING;
 		struct pollfd fds[] = { { PQsocket(wire), reading ? POLLIN : POLLOUT, 0 },
 					{ stop->fd, POLLIN, 0 } };
+		int64_t until_us = PQstatus(wire) == CONNECTION_STARTED
+					   ? MIN(deadline_us, handshake_us)
+					   : deadline_us;
 
-		if (poll(fds, ARRAY_LEN(fds), clock_timeout_ms(deadline_us)) == 0 ||
-		    fds[1].revents) {
+		if (poll(fds, ARRAY_LEN(fds), clock_timeout_ms(until_us)) == 0 || fds[1].revents) {
 			attempt->timed_out = true;
 			error_set(&attempt->err,
 				  "connection to server at \"%s\", port %s failed: timeout expired",
@@ -303,6 +309,31 @@ static bool may_fall_back(const struct pg_route *route, const struct attempt *at
 	       (attempt->sqlstate[0] && strstr("3D000 42501 28000 08P01", attempt->sqlstate));
 }
 
+static struct {
+	pthread_mutex_t lock;
+	const struct target *target;
+	const struct pg_route *route;
+} anchor = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+void pg_anchor(const struct target *target, const struct pg_route *route)
+{
+	pthread_mutex_lock(&anchor.lock);
+	anchor.target = target;
+	anchor.route = route;
+	pthread_mutex_unlock(&anchor.lock);
+}
+
+static bool copy_anchor(const struct target *target, struct pg_route *route)
+{
+	pthread_mutex_lock(&anchor.lock);
+	bool anchored = anchor.route && anchor.target == target;
+
+	for (size_t i = 0; anchored && anchor.route->keywords[i]; i++)
+		route_set(route, anchor.route->keywords[i], anchor.route->values[i]);
+	pthread_mutex_unlock(&anchor.lock);
+	return anchored;
+}
+
 enum open_status pg_connect(const struct target *target, const struct wakeup *stop,
 			    int64_t deadline_us, PGconn **wire, struct error *err)
 {
@@ -312,7 +343,9 @@ enum open_status pg_connect(const struct target *target, const struct wakeup *st
 	struct attempt attempt;
 	enum open_status status = OPEN_BAD_TARGET;
 
-	if (plan_route(target, &route, err)) {
+	if (copy_anchor(target, &route)) {
+		status = pg_connect_to(&route, NULL, stop, deadline_us, wire, err);
+	} else if (plan_route(target, &route, err)) {
 		status = try_hosts(&route,
 				   atomic_load(&fell_back) == target ? FALLBACK_DATABASE : NULL,
 				   stop, deadline_us, &attempt);

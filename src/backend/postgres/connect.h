@@ -22,7 +22,13 @@ MUST_CHECK enum open_status pg_connect(const struct target *target, const struct
 /* The way to the very server that wire reached. The caller frees the route's arena. */
 void pg_route_of(PGconn *wire, struct pg_route *route);
 
-/* The name is taken as it is, never as a connection string. */
+/*
+ * From now on pg_connect() takes this route to the target, until it is replaced by NULL. A list of
+ * hosts, or a name with several addresses, could lead each connection to another server.
+ */
+void pg_anchor(const struct target *target, const struct pg_route *route);
+
+/* The name is taken as it is, never as a connection string. NULL leaves the route's. */
 MUST_CHECK enum open_status pg_connect_to(const struct pg_route *route, const char *database,
 					  const struct wakeup *stop, int64_t deadline_us,
 					  PGconn **wire, struct error *err);

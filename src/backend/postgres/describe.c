@@ -100,7 +100,8 @@ static const char *take_identifier(const char **text, struct arena *arena)
 const char *pg_requote(const char *printed, const char *encoding, bool qualified,
 		       struct arena *arena)
 {
-	if (!printed)
+	/* A relation that has just been dropped is printed as its OID. */
+	if (!printed || (*printed >= '0' && *printed <= '9'))
 		return NULL;
 
 	struct arena scratch = { 0 };
@@ -197,6 +198,8 @@ int pg_describe(struct pg_relation *relation, const struct pg_database *database
 		.sequence_cache = pg_number(set, row, SEQUENCE_CACHE),
 		.size_bytes = size_bytes,
 	};
+	if (!relation->object.name)
+		relation->object.kind = OBJECT_UNKNOWN;
 	for (; row < PQntuples(set) && pg_integer(set, row, OID) == relation->oid; row++)
 		if (pg_text(set, row, KEY_PLACE))
 			add_key_column(relation, encoding, set, row);

@@ -1,6 +1,7 @@
 -- The relations in $1, or in the files $3 of the tablespaces $2, with their tables and all that
 -- belongs to those: a row for each leading key column. Nothing here opens a relation, as
 -- pg_get_expr() or pg_get_indexdef() would, so it never waits behind DDL.
+-- $4: the database that this is meant for. A pooler can give its name to another.
 WITH asked AS (
 	SELECT unnest($1) AS oid
 	UNION SELECT pg_filenode_relation(tablespace, file)::oid FROM unnest($2, $3) f (tablespace, file)
@@ -12,7 +13,7 @@ tables AS (
 )
 SELECT c.oid, coalesce(i.indrelid, c.oid), pg_relation_filenode(c.oid), c.reltablespace,
 	c.relkind, (SELECT amname FROM pg_am WHERE oid = c.relam),
-	c.oid::regclass, t.owner::regclass, nullif(pg_partition_root(c.oid), c.oid::regclass),
+	c.oid::regclass, t.owner::regclass, nullif(pg_partition_root(c.oid)::oid, c.oid)::regclass,
 	nullif(t.root, t.oid)::regclass,
 	EXISTS (SELECT FROM pg_partitioned_table
 		WHERE partstrat = 'h' AND partrelid = ANY (ARRAY(SELECT pg_partition_ancestors(t.oid)::oid))),
@@ -77,4 +78,5 @@ WHERE c.oid = ANY (ARRAY(
 	UNION ALL SELECT objid FROM pg_depend
 		WHERE refclassid = 'pg_class'::regclass AND refobjid = ANY (ARRAY(SELECT oid FROM tables))
 			AND classid = 'pg_class'::regclass AND refobjsubid > 0))
+	AND (SELECT oid FROM pg_database WHERE datname = current_database()) = $4
 ORDER BY c.oid, k.place;

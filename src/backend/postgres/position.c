@@ -138,7 +138,7 @@ void pg_position_read(struct conn *conn, struct pg_database *database, struct pg
 	if (pg_extension_check(conn, database, EXTENSION_PAGEINSPECT, &obstacle)) {
 		enum probe_status status = read_edges(conn, database, index, look);
 
-		if (status == PROBE_UNAVAILABLE || status == PROBE_TIMEOUT) {
+		if (status != PROBE_OK) {
 			obstacle.reason = conn->call->err.message;
 			conn->position_retry_us = clock_now_us() + RETRY_US;
 		}

@@ -12,7 +12,8 @@
 #define DEFAULT_WORK_MEM_KB (64 * 1024)
 /* The server gives up first, by this much, so that a slow query does not cost the connection. */
 #define REPLY_MARGIN_US (1500 * MILLISECOND_US)
-#define LEAST_TIMEOUT_US (500 * MILLISECOND_US)
+/* Timeouts come in steps, because pg_stat_statements keeps an entry for each value that is SET. */
+#define TIMEOUT_STEP_US SECOND_US
 
 struct exchange {
 	PGconn *wire;
@@ -123,9 +124,14 @@ enum probe_status pg_query_run(PGconn *wire, const struct wakeup *stop, struct p
 			       const struct pg_query *query, struct pg_reply *reply)
 {
 	int64_t now_us = clock_now_us();
-	int64_t timeout_us = MAX(call->deadline_us - now_us - REPLY_MARGIN_US, LEAST_TIMEOUT_US);
+	int64_t steps = (call->deadline_us - now_us - REPLY_MARGIN_US) / TIMEOUT_STEP_US;
+	int64_t timeout_us = MAX(steps, 1) * TIMEOUT_STEP_US;
 	struct exchange exchange = {
-		wire, stop, call, now_us, now_us + timeout_us + REPLY_MARGIN_US, false
+		.wire = wire,
+		.stop = stop,
+		.call = call,
+		.sent_us = now_us,
+		.deadline_us = MAX(call->deadline_us, now_us + timeout_us + REPLY_MARGIN_US),
 	};
 	enum probe_status status = PROBE_OK;
 

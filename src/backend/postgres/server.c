@@ -152,7 +152,7 @@ static void describe(struct conn *conn, const struct pg_reply *reply, struct rec
 	for (int row = 0; row < PQntuples(settings); row++)
 		add_setting(record, pg_text(settings, row, 0), pg_text(settings, row, 1));
 	if (!conn->standbys_refused)
-		add_setting(record, "standbys", pg_text(reply->sets[3], 0, 0));
+		add_setting(record, SETTING_STANDBYS, pg_text(reply->sets[3], 0, 0));
 }
 
 enum probe_status pg_probe_server(struct conn *conn)
