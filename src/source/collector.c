@@ -3,14 +3,23 @@
 /* Minutes' worth. It fills only while the main thread is stuck, as on a pipe that nobody reads. */
 #define QUEUE_LIMIT 4096
 
-static int64_t time_limit_us(const struct probe_call *call)
+/* A sample may come to be awaited for minutes. */
+#define MOST_DOUBLINGS 5
+
+static int64_t time_limit_us(const struct probe_call *call, int silences)
 {
 	if (call->kind == PROBE_DENSITY)
 		return 3600 * SECOND_US;
 	if (call->forced)
 		return 120 * SECOND_US;
-	return call->kind == PROBE_SAMPLE || call->kind == PROBE_SERVER ? 5 * SECOND_US
-									: 10 * SECOND_US;
+	if (call->kind == PROBE_SAMPLE || call->kind == PROBE_SERVER)
+		return collector_patience_us(5 * SECOND_US, silences);
+	return 10 * SECOND_US;
+}
+
+int64_t collector_patience_us(int64_t usual_us, int silences)
+{
+	return usual_us << MIN(silences, MOST_DOUBLINGS);
 }
 
 bool collector_stopping(const struct live *live)
@@ -23,6 +32,7 @@ enum probe_status collector_probe(struct live *live, struct conn *conn, struct p
 	pthread_mutex_lock(&live->lock);
 	struct pulse pulse = live->pulse;
 	struct focus focus = pulse_focus(&pulse);
+	int silences = live->pacer.probes[call->kind].silences;
 
 	focus.own_commits = live->own_commits;
 	pthread_mutex_unlock(&live->lock);
@@ -30,14 +40,16 @@ enum probe_status collector_probe(struct live *live, struct conn *conn, struct p
 	int64_t started_us = clock_now_us();
 
 	call->focus = &focus;
-	call->deadline_us = started_us + time_limit_us(call);
+	call->deadline_us = started_us + time_limit_us(call, silences);
 	enum probe_status status = live->dial->backend->probe(conn, call);
 	call->focus = NULL;
 
 	pthread_mutex_lock(&live->lock);
 	live->own_commits += call->commits;
 	live->unreported_cost_us += call->cost_us;
-	if (call->kind != PROBE_DENSITY)
+	if (clock_now_us() >= call->deadline_us)
+		pacer_went_unanswered(&live->pacer, call->kind, clock_now_us());
+	else if (call->kind != PROBE_DENSITY)
 		pacer_ran(&live->pacer, call->kind, status, started_us, call->cost_us);
 	pthread_mutex_unlock(&live->lock);
 	return status;

@@ -60,6 +60,13 @@ void collector_answer_flush(struct live *live, struct collector *collector, int 
 /* Pauses that double from first_us to last_us, spread so that a fleet does not return as one. */
 int64_t collector_backoff_us(int failures, int64_t first_us, int64_t last_us);
 
+/*
+ * How long to wait after so many silences in a row. Whatever is given up on may stay stuck on the
+ * server and hold a slot there, while what is still awaited is answered the moment that it
+ * recovers.
+ */
+int64_t collector_patience_us(int64_t usual_us, int silences);
+
 #define CONNECT_TIMEOUT_US (10 * SECOND_US)
 
 #endif

@@ -13,19 +13,24 @@
 
 #define FIRST_RETRY_US (2 * SECOND_US)
 #define LAST_RETRY_US (300 * SECOND_US)
+#define FIRST_SILENCE_US (10 * SECOND_US)
+#define MOST_SILENCES 10
 
 static const struct {
 	double weight; /* in the sharing of the budget */
 	int64_t period_us, burst_period_us;
+	/* What its bursts may add, in budgets: a load that flaps gains half of one at most. */
+	double burst_share;
 	int memory; /* runs that the average cost spans: a slow one must not stall the samples */
 } habits[PROBE_KIND_COUNT] = {
-	[PROBE_SERVER] = { 1, RECORD_RESTATE_US / 2, 0, 3 },
-	[PROBE_SAMPLE] = { 8, 0, 0, 20 },
-	[PROBE_COUNTERS] = { 3, SECOND_US, SECOND_US, 8 },
-	[PROBE_SURVEY] = { 1, 10 * SECOND_US, 0, 2 },
-	[PROBE_TRAFFIC] = { 2, SECOND_US, 700 * MILLISECOND_US, 8 },
-	[PROBE_ROSTER] = { 2, SECOND_US, 500 * MILLISECOND_US, 5 },
-	[PROBE_PAGES] = { 12, SECOND_US, 400 * MILLISECOND_US, 3 },
+	[PROBE_SERVER] = { 1, RECORD_RESTATE_US / 2, 0, 0, 3 },
+	[PROBE_SAMPLE] = { 8, 0, 0, 0.1, 20 },
+	/* Servers publish their counters once a second, so reading them faster gives only lumps. */
+	[PROBE_COUNTERS] = { 3, SECOND_US, SECOND_US, 0.02, 8 },
+	[PROBE_SURVEY] = { 1, 10 * SECOND_US, 0, 0, 2 },
+	[PROBE_TRAFFIC] = { 2, SECOND_US, SECOND_US, 0.03, 8 },
+	[PROBE_ROSTER] = { 2, SECOND_US, 500 * MILLISECOND_US, 0.05, 5 },
+	[PROBE_PAGES] = { 12, SECOND_US, 400 * MILLISECOND_US, 0.3, 3 },
 };
 
 static int64_t wanted_period_us(const struct pacer *pacer, enum probe_kind kind,
@@ -55,11 +60,6 @@ static int64_t wanted_period_us(const struct pacer *pacer, enum probe_kind kind,
 	}
 }
 
-static bool can_burst(enum probe_kind kind)
-{
-	return kind == PROBE_SAMPLE || habits[kind].burst_period_us;
-}
-
 static void begin_burst(struct pace *pace, int64_t now_us)
 {
 	pace->bursting = true;
@@ -69,14 +69,14 @@ static void begin_burst(struct pace *pace, int64_t now_us)
 	pace->burst_cost_us = 0;
 }
 
-/* The dearer a burst was, the longer until the next: a flapping load gains half a budget at most.
- */
-static void end_burst(const struct pacer *pacer, struct pace *pace, int64_t now_us)
+/* The dearer a burst was, the longer until the next. */
+static void end_burst(struct pacer *pacer, enum probe_kind kind, int64_t now_us)
 {
+	struct pace *pace = &pacer->probes[kind];
+	double repaid_us = (double)pace->burst_cost_us / (pacer->budget * habits[kind].burst_share);
+
 	pace->bursting = false;
-	pace->next_burst_us =
-		now_us +
-		MAX(BURST_GAP_US, (int64_t)(2 * (double)pace->burst_cost_us / pacer->budget));
+	pace->next_burst_us = now_us + MAX(BURST_GAP_US, (int64_t)repaid_us);
 }
 
 void pacer_plan(struct pacer *pacer, const struct pulse *pulse, bool changed, bool sessions_shown,
@@ -87,7 +87,7 @@ void pacer_plan(struct pacer *pacer, const struct pulse *pulse, bool changed, bo
 		bool was_wanted = pace->period_us != 0;
 
 		pace->period_us = wanted_period_us(pacer, kind, pulse, sessions_shown);
-		if (!can_burst(kind) || pace->bursting)
+		if (habits[kind].burst_share == 0 || pace->bursting)
 			continue;
 		pace->burst_owed = pace->period_us && (pace->burst_owed || changed || !was_wanted);
 		if (pace->burst_owed && now_us >= pace->next_burst_us) {
@@ -107,19 +107,27 @@ void pacer_ran(struct pacer *pacer, enum probe_kind kind, enum probe_status stat
 	pace->runs = MIN(pace->runs + 1, habits[kind].memory);
 	pace->started_us = started_us;
 	pace->failures = status == PROBE_OK || status == PROBE_LOST ? 0 : pace->failures + 1;
+	pace->silences = 0;
 	if (!pace->bursting)
 		return;
 	pace->burst_cost_us += cost_us;
 	if (++pace->burst_runs >= BURST_RUNS &&
 	    (started_us - pace->burst_began_us >= BURST_US ||
 	     (double)pace->burst_cost_us >= pacer->budget * BURST_US))
-		end_burst(pacer, pace, started_us);
+		end_burst(pacer, kind, started_us);
+}
+
+void pacer_went_unanswered(struct pacer *pacer, enum probe_kind kind, int64_t now_us)
+{
+	pacer->probes[kind].started_us = now_us;
+	pacer->probes[kind].silences = MIN(pacer->probes[kind].silences + 1, MOST_SILENCES);
 }
 
 void pacer_hurry(struct pacer *pacer, enum probe_kind kind)
 {
 	pacer->probes[kind].started_us = 0;
 	pacer->probes[kind].failures = 0;
+	pacer->probes[kind].silences = 0;
 }
 
 /*
@@ -169,6 +177,8 @@ int64_t pacer_interval_us(const struct pacer *pacer, enum probe_kind kind)
 		retry_us = MIN(retry_us, kind == PROBE_SAMPLE ? 4 * FIRST_RETRY_US : LAST_RETRY_US);
 		interval_us = MAX(interval_us, retry_us);
 	}
+	if (pace->silences && kind != PROBE_SAMPLE)
+		interval_us = MAX(interval_us, FIRST_SILENCE_US << (pace->silences - 1));
 	return interval_us;
 }
 

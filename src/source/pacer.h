@@ -15,6 +15,7 @@ struct pace {
 	double cost_us; /* a moving average */
 	int runs;
 	int failures; /* in a row */
+	int silences; /* runs in a row that got no answer at all */
 	/* A burst is a few runs beyond the budget, so that a new queue is diagnosed quickly. */
 	bool bursting;
 	bool burst_owed; /* the load changed while the last burst was still being paid for */
@@ -34,6 +35,9 @@ void pacer_plan(struct pacer *pacer, const struct pulse *pulse, bool changed, bo
 
 void pacer_ran(struct pacer *pacer, enum probe_kind kind, enum probe_status status,
 	       int64_t started_us, int64_t cost_us);
+
+/* In place of pacer_ran(), for a run that was given up on. Its query may still be stuck. */
+void pacer_went_unanswered(struct pacer *pacer, enum probe_kind kind, int64_t now_us);
 
 /* Makes the probe due at once if it is wanted, whatever it cost or however it failed. */
 void pacer_hurry(struct pacer *pacer, enum probe_kind kind);

@@ -190,8 +190,11 @@ static void follow_sampler(struct prober *prober, int connection)
 	prober->retry_us = 0;
 	prober->failures = 0;
 	pthread_mutex_lock(&live->lock);
+	const struct pace *pages = &live->pacer.probes[PROBE_PAGES];
+
+	/* A look at the pages is too dear to repeat merely because the connection is new. */
 	for (size_t i = 0; i < ARRAY_LEN(order); i++)
-		if (order[i] != PROBE_PAGES || live->pacer.probes[PROBE_PAGES].failures)
+		if (order[i] != PROBE_PAGES || pages->failures || pages->silences)
 			pacer_hurry(&live->pacer, order[i]);
 	pthread_mutex_unlock(&live->lock);
 }

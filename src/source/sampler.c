@@ -57,6 +57,7 @@ static void reconnect(struct sampler *sampler)
 {
 	struct dial *dial = sampler->live->dial;
 	int64_t last_pause_us = LAST_PAUSE_US;
+	int silences = 0;
 
 	for (;;) {
 		int64_t pause_us =
@@ -67,9 +68,10 @@ static void reconnect(struct sampler *sampler)
 		if (wakeup_wait(&dial->stop, clock_now_us() + pause_us))
 			return;
 
+		int64_t deadline_us =
+			clock_now_us() + collector_patience_us(CONNECT_TIMEOUT_US, silences);
 		enum open_status status =
-			dial->backend->open(&dial->target, &dial->stop,
-					    clock_now_us() + CONNECT_TIMEOUT_US, &conn, &err);
+			dial->backend->open(&dial->target, &dial->stop, deadline_us, &conn, &err);
 
 		if (status == OPEN_OK) {
 			replace_conn(sampler->live, conn);
@@ -77,6 +79,7 @@ static void reconnect(struct sampler *sampler)
 		}
 		if (!collector_stopping(sampler->live))
 			report_outage(sampler, &err);
+		silences = clock_now_us() >= deadline_us ? silences + 1 : 0;
 		last_pause_us = status == OPEN_UNREACHABLE ? LAST_PAUSE_US : LAST_REFUSED_PAUSE_US;
 	}
 }
