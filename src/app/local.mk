@@ -1,0 +1,33 @@
+bin_PROGRAMS += keytop
+keytop_SOURCES = src/app/main.c
+
+libkeytop_a_SOURCES += \
+	src/app/console.c \
+	src/app/console.h \
+	src/app/cursor.c \
+	src/app/cursor.h \
+	src/app/flags.c \
+	src/app/flags.h \
+	src/app/login.c \
+	src/app/login.h \
+	src/app/mode.h \
+	src/app/mode_compare.c \
+	src/app/mode_dashboard.c \
+	src/app/mode_lines.c \
+	src/app/mode_player.c \
+	src/app/mode_report.c \
+	src/app/mode_wrap.c \
+	src/app/options.c \
+	src/app/options.h \
+	src/app/recording.c \
+	src/app/recording.h \
+	src/app/screen.c \
+	src/app/screen.h \
+	src/app/signals.c \
+	src/app/signals.h \
+	src/app/survey.c \
+	src/app/survey.h \
+	src/app/textfile.c \
+	src/app/textfile.h \
+	src/app/watch.c \
+	src/app/watch.h

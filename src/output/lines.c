@@ -3,7 +3,6 @@
 #include "util/format.h"
 #include "util/text.h"
 
-#define WIDE_COLUMNS 110
 #define CLASS(name) (1U << CLASS_##name)
 
 static const struct column {
@@ -28,7 +27,7 @@ static const struct column {
 
 static bool is_wide(const struct style *style)
 {
-	return style->columns >= WIDE_COLUMNS;
+	return style->columns >= LINES_WIDE_COLUMNS;
 }
 
 void lines_write_header(struct buffer *out, const struct style *style)

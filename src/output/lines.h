@@ -5,7 +5,9 @@
 #include "analyze/report.h"
 #include "output/document.h"
 
-/* A style too narrow for all columns gets the main ones. */
+/* A style narrower than this gets only the main columns. */
+#define LINES_WIDE_COLUMNS 110
+
 void lines_write_header(struct buffer *out, const struct style *style);
 
 /* The figures are the timeline's over the interval. The verdict is the report's. */

@@ -1,0 +1,135 @@
+#include "app/console.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <langinfo.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "app/signals.h"
+#include "util/text.h"
+
+/* Prose is hard to read when wider, and a file may be pasted anywhere. */
+#define WIDEST_TEXT 120
+#define FILE_COLUMNS 100
+#define MARKDOWN_COLUMNS 80
+/* How long a reader may dawdle once keytop has been told to stop. */
+#define LAST_WRITE_MS 300
+
+static bool broken_pipe;
+static int status_columns;
+
+void console_open(void)
+{
+	/* Read-only, so that a write still fails. */
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0)
+			return;
+}
+
+static bool is_utf8(void)
+{
+	return same_text(nl_langinfo(CODESET), "UTF-8");
+}
+
+static struct winsize size_of(int fd)
+{
+	struct winsize size;
+
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 ? size : (struct winsize){ 0 };
+}
+
+struct style console_style(const struct options *options)
+{
+	const char *term = getenv("TERM"), *no_color = getenv("NO_COLOR");
+	int columns = size_of(STDOUT_FILENO).ws_col;
+	struct style style = {
+		.markdown = options->form == FORM_MARKDOWN,
+		.columns = columns ? MIN(columns, WIDEST_TEXT) : FILE_COLUMNS,
+		.ascii = options->ascii || !is_utf8(),
+		.bold = columns && term && !same_text(term, "dumb") && !(no_color && *no_color),
+	};
+
+	if (style.markdown)
+		style.columns = MARKDOWN_COLUMNS;
+	return style;
+}
+
+int console_rows(void)
+{
+	return size_of(STDOUT_FILENO).ws_row;
+}
+
+/* In pieces that a pipe takes without blocking, so that a signal is never kept waiting. */
+static bool write_all(const char *bytes, size_t length)
+{
+	while (length > 0) {
+		bool stopping = signals_stop();
+		struct pollfd fds[] = { { STDOUT_FILENO, POLLOUT, 0 },
+					{ signals_stop_wakeup()->fd, POLLIN, 0 } };
+
+		if (poll(fds, stopping ? 1 : 2, stopping ? LAST_WRITE_MS : -1) == 0) {
+			errno = EINTR;
+			return false;
+		}
+		if (!fds[0].revents)
+			continue;
+
+		ssize_t written = write(STDOUT_FILENO, bytes, MIN(length, PIPE_BUF));
+
+		if (written < 0 && errno != EINTR && errno != EAGAIN)
+			return false;
+		bytes += MAX(written, 0);
+		length -= (size_t)MAX(written, 0);
+	}
+	return true;
+}
+
+bool console_print(struct buffer *out, struct error *err)
+{
+	console_status(NULL);
+
+	bool written = write_all(out->bytes, out->length);
+
+	if (!written) {
+		broken_pipe = errno == EPIPE;
+		error_set_errno(err, "cannot write to standard output");
+	}
+	buffer_free(out);
+	return written;
+}
+
+bool console_is_broken_pipe(void)
+{
+	return broken_pipe;
+}
+
+void console_complain(const char *message)
+{
+	struct buffer line = { 0 };
+
+	console_status(NULL);
+	text_escape(&line, message, !is_utf8());
+	(void)fprintf(stderr, "keytop: %s\n", buffer_text(&line));
+	buffer_free(&line);
+}
+
+/* Spaces and carriage returns work on any terminal, as long as the line does not wrap. */
+void console_status(const char *text)
+{
+	struct buffer line = { 0 };
+
+	if ((!text && !status_columns) || tcgetpgrp(STDERR_FILENO) != getpgrp())
+		return;
+	text_escape(&line, text, true);
+
+	int columns = MAX(MIN((int)line.length, size_of(STDERR_FILENO).ws_col - 1), 0);
+
+	(void)fprintf(stderr, "\r%*s\r%.*s", status_columns, "", columns, buffer_text(&line));
+	status_columns = columns;
+	buffer_free(&line);
+}

@@ -1,0 +1,32 @@
+/* Standard output and standard error, outside the dashboard. */
+#ifndef KEYTOP_APP_CONSOLE_H
+#define KEYTOP_APP_CONSOLE_H
+
+#include "app/options.h"
+#include "output/document.h"
+
+/* Fills any of the three standard descriptors that is closed, so that no file takes its number. */
+void console_open(void);
+
+/* How text should look on standard output, by the options, the terminal and the locale. */
+struct style console_style(const struct options *options);
+
+/* The terminal's height, or 0 if standard output is none. */
+int console_rows(void);
+
+/* Writes to standard output, and empties the buffer whatever happens. */
+MUST_CHECK bool console_print(struct buffer *out, struct error *err);
+
+/* Whether a print has failed because the reader went away. */
+bool console_is_broken_pipe(void);
+
+/* A line on standard error, after "keytop: ". The message is escaped here. */
+void console_complain(const char *message);
+
+/*
+ * A passing note on standard error, which replaces the one before. NULL wipes it. It is only for a
+ * terminal that keytop has in the foreground.
+ */
+void console_status(const char *text);
+
+#endif

@@ -1,0 +1,237 @@
+#include "app/flags.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "app/options.h"
+
+/* What getopt_long() returns for a long option is this plus its flag. */
+#define LONG_BASE 256
+#define OPERAND 1
+#define HELP_COLUMN 26
+
+static const struct flag_spec {
+	char letter;
+	const char *name;
+	const char *value; /* its placeholder, or NULL if it takes none */
+	const char *help;
+	const char *heading; /* of the part of the help that starts here */
+} specs[N_FLAGS] = {
+	[FLAG_HOST] = { 'h', "host", "HOST", "the server's name, address or socket directory",
+			"Connection (as in psql, with PG* variables, .pgpass and service files)" },
+	[FLAG_PORT] = { 'p', "port", "PORT", "its port" },
+	[FLAG_USER] = { 'U', "username", "NAME", "the user to log in as" },
+	[FLAG_DBNAME] = { 'd', "dbname", "DBNAME",
+			  "where to connect; the whole server is watched" },
+	[FLAG_NO_PASSWORD] = { 'w', "no-password", NULL, "never ask for a password" },
+	[FLAG_PASSWORD] = { 'W', "password", NULL, "ask for a password before connecting" },
+	[FLAG_ENGINE] = { 0, "engine", "ENGINE", "postgresql or mssql (whichever answers)" },
+	[FLAG_SERVER] = { 'S', "server", "SERVER", "HOST, HOST,PORT or HOST\\INSTANCE",
+			  "SQL Server (as in sqlcmd, with -U, -d and SQLCMDPASSWORD)" },
+	[FLAG_INTEGRATED] = { 'E', "integrated", NULL, "log in with Kerberos" },
+	[FLAG_TRUST_CERTIFICATE] = { 'C', "trust-certificate", NULL,
+				     "do not check the server's certificate" },
+	[FLAG_CA_FILE] = { 0, "ca-file", "FILE", "check it against these authorities" },
+	[FLAG_ENCRYPT] = { 0, "encrypt", "LEVEL", "mandatory (default), strict, optional or off" },
+	[FLAG_RATE] = { 0, "rate", "HZ", "the highest sampling rate (10)", "Watching" },
+	[FLAG_BUDGET] = { 0, "budget", "PERCENT", "the server's time that keytop may use (5)" },
+	[FLAG_CORES] = { 0, "cores", "N", "the server's cores, which PostgreSQL does not tell" },
+	[FLAG_INTERVAL] = { 'i', "interval", "SECONDS", "the time between screens or lines (1)" },
+	[FLAG_TIME] = { 'T', "time", "SECONDS", "stop after this long" },
+	[FLAG_COUNT] = { 'n', "count", "COUNT", "stop after this many intervals" },
+	[FLAG_BATCH] = { 'b', "batch", NULL, "a line per interval; the default in a pipe",
+			 "Output (without these, the dashboard; press ? there for its keys)" },
+	[FLAG_REPORT] = { 0, "report", NULL, "watch for -T seconds (10), print the finding, exit" },
+	[FLAG_JSON] = { 0, "json", NULL, "as JSON; with -b, a report per line" },
+	[FLAG_MARKDOWN] = { 0, "markdown", NULL, "as Markdown, for an incident channel" },
+	[FLAG_CHECK] = { 0, "check", NULL, "report as a monitoring plugin does" },
+	[FLAG_WARNING] = { 0, "warning", "N", "warn above this many queued sessions (5)" },
+	[FLAG_CRITICAL] = { 0, "critical", "N", "be critical above this many (20)" },
+	[FLAG_METRICS] = { 0, "metrics", "FILE", "also keep a Prometheus text file up to date" },
+	[FLAG_ASCII] = { 0, "ascii", NULL, "plain glyphs only" },
+	[FLAG_RECORD] = { 0, "record", "FILE", "also write a recording", "Recordings" },
+	[FLAG_LABEL] = { 0, "label", "NAME", "name the recording and metrics (the file's name)" },
+	[FLAG_FORCE] = { 0, "force", NULL, "overwrite an existing recording" },
+	[FLAG_REPLAY] = { 0, "replay", "FILE", "read a recording in place of a server" },
+	[FLAG_FROM] = { 0, "from", "TIME", "start at HH:MM[:SS], +SECONDS, ISO 8601 or a mark" },
+	[FLAG_TO] = { 0, "to", "TIME", "end there" },
+	[FLAG_COMPARE] = { 0, "compare", NULL,
+			   "set FILEs side by side; the first is the baseline" },
+	[FLAG_THROUGHPUT] = { 0, "throughput", "UNIT", "compare by rows or by commits" },
+	[FLAG_VERSION] = { 'V', "version", NULL, "print the version and the engines built in",
+			   "Other" },
+	[FLAG_HELP] = { 0, "help", NULL, "print this; so does -h alone" },
+};
+
+void options_write_help(struct buffer *out)
+{
+	buffer_add(
+		out,
+		"keytop shows what a PostgreSQL or SQL Server is queueing for, on which object,\n"
+		"and whether a key is to blame. It only reads.\n"
+		"\n"
+		"Usage: keytop [OPTION]... [DBNAME | CONNINFO | URI] [-- COMMAND [ARG]...]\n"
+		"       keytop [OPTION]... --replay FILE\n"
+		"       keytop [OPTION]... --compare FILE...\n"
+		"\n"
+		"  keytop -h db1                       the live dashboard\n"
+		"  keytop -S db2 -U ops --report       ten seconds of SQL Server, as text\n"
+		"  keytop --record a.ktop -- pgbench   watch for as long as a command runs\n");
+	for (const struct flag_spec *spec = specs; spec < specs + N_FLAGS; spec++) {
+		if (spec->heading)
+			buffer_printf(out, "\n%s:\n", spec->heading);
+
+		size_t start = out->length;
+
+		if (spec->letter)
+			buffer_printf(out, "  -%c, --%s", spec->letter, spec->name);
+		else
+			buffer_printf(out, "      --%s", spec->name);
+		if (spec->value)
+			buffer_printf(out, " %s", spec->value);
+		buffer_printf(out, "%*s %s\n", MAX(HELP_COLUMN - (int)(out->length - start), 0), "",
+			      spec->help);
+	}
+	buffer_add(out,
+		   "\nExit status: 0 done, 1 could not connect, read or write, 2 wrong usage.\n"
+		   "See keytop(1) for the rest, and keytop-verdicts(7) for each verdict.\n");
+}
+
+bool may_hold_password(const char *text)
+{
+	return strchr(text, '=') || (strstr(text, "://") && strchr(text, '@'));
+}
+
+/* N_FLAGS if the code is no option's. */
+static enum flag flag_of(int code)
+{
+	if (code >= LONG_BASE)
+		return (enum flag)(code - LONG_BASE);
+	for (int flag = 0; code && flag < N_FLAGS; flag++)
+		if (specs[flag].letter == code)
+			return (enum flag)flag;
+	return N_FLAGS;
+}
+
+static const char *spell(struct arena *arena, int code)
+{
+	return code >= LONG_BASE ? arena_printf(arena, "--%s", specs[flag_of(code)].name)
+				 : arena_printf(arena, "-%c", code);
+}
+
+static const char *take_text(struct arena *arena, char *argument)
+{
+	const char *copy = arena_text(arena, argument);
+
+	if (may_hold_password(argument))
+		memset(argument, 0, strlen(argument));
+	return copy;
+}
+
+/* Whether one slip of a finger, or two letters swapped, turns the name into the word. */
+static bool is_typo_of(const char *word, const char *name)
+{
+	while (*word && *word == *name) {
+		word++;
+		name++;
+	}
+	if (*word && *name && word[0] == name[1] && word[1] == name[0])
+		return same_text(word + 2, name + 2);
+	return (*word && same_text(word + 1, name)) || (*name && same_text(word, name + 1)) ||
+	       (*word && *name && same_text(word + 1, name + 1));
+}
+
+static void explain_unknown(struct arena *arena, const char *argument, struct error *err)
+{
+	const char *word = arena_bytes(arena, argument + 2, strcspn(argument + 2, "="));
+	const char *joint = ": did you mean";
+
+	error_set(err, "unknown option --%s", word);
+	for (const struct flag_spec *spec = specs; *word && spec < specs + N_FLAGS; spec++) {
+		if (starts_with(spec->name, word) || is_typo_of(word, spec->name)) {
+			error_set(err, "%s%s --%s", err->message, joint, spec->name);
+			joint = " or";
+		}
+	}
+	if (*joint == ' ')
+		error_set(err, "%s?", err->message);
+}
+
+/* For getopt_long()'s '?'. The argument is the last one that it has finished. */
+static bool reject(struct arena *arena, const char *argument, struct error *err)
+{
+	if (optopt == 'P' || optopt == LONG_BASE + FLAG_PASSWORD)
+		return error_set(err, "a password is never taken as an option: use the prompt, "
+				      "PGPASSWORD, .pgpass or SQLCMDPASSWORD");
+	if (optopt >= LONG_BASE)
+		return error_set(err, "%s takes no value", spell(arena, optopt));
+	if (optopt)
+		return error_set(err, "unknown option %s", spell(arena, optopt));
+	explain_unknown(arena, argument, err);
+	return false;
+}
+
+static bool needs_value(struct arena *arena, int code, struct error *err)
+{
+	const char *spelling = spell(arena, code);
+
+	return error_set(err, "%s needs a value: %s %s", spelling, spelling,
+			 specs[flag_of(code)].value);
+}
+
+static bool take(struct arguments *arguments, struct arena *arena, int code, char **argv,
+		 struct error *err)
+{
+	if (code == OPERAND) {
+		*ARENA_APPEND(arena, arguments->operands, arguments->n_operands) =
+			take_text(arena, optarg);
+		return true;
+	}
+	/* psql's -?, and everybody else's -h. */
+	if ((code == '?' && optopt == '?') || (code == ':' && optopt == 'h'))
+		code = LONG_BASE + FLAG_HELP;
+	if (code == '?')
+		return reject(arena, argv[optind - 1], err);
+	if (code == ':')
+		return needs_value(arena, optopt, err);
+
+	enum flag flag = flag_of(code);
+
+	/* In "--record --report" the file was forgotten. */
+	if (specs[flag].value && optarg == argv[optind - 1] && starts_with(optarg, "--")) {
+		optind--;
+		return needs_value(arena, code, err);
+	}
+	arguments->values[flag] = specs[flag].value ? take_text(arena, optarg) : "";
+	arguments->spellings[flag] = spell(arena, code);
+	return true;
+}
+
+bool flags_read(struct arguments *arguments, struct arena *arena, int argc, char **argv,
+		struct error *err)
+{
+	struct option longs[N_FLAGS + 1] = { 0 };
+	/* Operands come in their turn, and a missing value is told from an unknown option. */
+	char letters[2 * N_FLAGS + 3] = "-:", *next = letters + 2;
+	struct error later;
+	bool sound = true;
+
+	for (int flag = 0; flag < N_FLAGS; flag++) {
+		const struct flag_spec *spec = &specs[flag];
+
+		longs[flag] =
+			(struct option){ spec->name, spec->value ? required_argument : no_argument,
+					 NULL, LONG_BASE + flag };
+		if (spec->letter)
+			*next++ = spec->letter;
+		if (spec->letter && spec->value)
+			*next++ = ':';
+	}
+	opterr = 0;
+	optind = 0; /* starts afresh, however often it is called */
+	for (int code; (code = getopt_long(argc, argv, letters, longs, NULL)) != -1;)
+		sound &= take(arguments, arena, code, argv, sound ? err : &later);
+	if (optind > 1 && same_text(argv[optind - 1], "--"))
+		arguments->command = argv + optind;
+	return sound;
+}

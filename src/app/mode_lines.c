@@ -1,0 +1,169 @@
+/* -b: a line for each interval. */
+#include <unistd.h>
+
+#include "app/console.h"
+#include "app/recording.h"
+#include "app/signals.h"
+#include "app/survey.h"
+#include "app/textfile.h"
+#include "output/json.h"
+#include "output/lines.h"
+
+/* Up to this, a line has the history's steady verdict. Beyond it, that of its whole interval. */
+#define LONGEST_STEADY_US (10 * SECOND_US)
+/* The longest interval, and the hour over which scaling is judged. */
+#define TIMELINE_S 3610
+
+struct printer {
+	const struct options *options;
+	long lines;
+};
+
+static bool has_long_intervals(const struct options *options)
+{
+	return options->interval_us >= LONGEST_STEADY_US;
+}
+
+/* The source, which only long intervals need, is left just after to_us. */
+static struct report *interval_report(const struct options *options, const struct history *history,
+				      struct replay *source, int64_t from_us, int64_t to_us)
+{
+	struct survey survey;
+
+	if (!has_long_intervals(options))
+		return history_report(history);
+	survey_replay(&survey, source, from_us, to_us);
+
+	struct report *report = survey.report;
+
+	survey.report = NULL;
+	survey_free(&survey);
+	return report;
+}
+
+static bool print(struct printer *printer, const struct report *report,
+		  const struct timeline *timeline, int64_t from_us, struct error *err)
+{
+	struct style style = console_style(printer->options);
+	int64_t to_s = report->time_us / SECOND_US;
+	int page = console_rows() - 2;
+	struct buffer out = { 0 };
+
+	if (printer->options->form == FORM_JSON) {
+		json_print(&out, json_of_report(report), true);
+		return console_print(&out, err);
+	}
+	/* A program gets every column, and one header. */
+	if (!isatty(STDOUT_FILENO))
+		style.columns = LINES_WIDE_COLUMNS;
+	if (printer->lines == 0 || (page > 0 && printer->lines % page == 0))
+		lines_write_header(&out, &style);
+	printer->lines++;
+	lines_write(&out, &style, report, timeline,
+		    (struct span){ MIN(from_us / SECOND_US, to_s - 1), to_s });
+	return console_print(&out, err);
+}
+
+/* A reader that has paused, as less does, must not hold up the recording and the metrics. */
+static bool await_reader(struct watch *watch, int64_t end_us)
+{
+	struct pollfd output = { STDOUT_FILENO, POLLOUT, 0 };
+
+	do
+		watch_wait(watch, end_us, &output);
+	while (!output.revents && !signals_stop() && watch->now_us < end_us);
+	return output.revents != 0;
+}
+
+static bool follow(struct watch *watch, struct error *err)
+{
+	const struct options *options = watch->options;
+	int64_t end_us = options->duration_us ? watch->start_us + options->duration_us : INT64_MAX;
+	struct printer printer = { .options = options };
+	bool printed = true, warned = false;
+
+	for (int64_t from_us = watch->start_us; printed && from_us < end_us;) {
+		int64_t to_us = MIN(from_us + options->interval_us, end_us);
+
+		if (!watch_until(watch, to_us) || watch->recording_failed)
+			break;
+		/* The first reading of a counter gives no rate. */
+		if (from_us == watch->start_us)
+			watch_flush(watch);
+		if (!await_reader(watch, end_us))
+			break;
+		/* Lines that were missed, say while suspended, are not made up for. */
+		to_us += (watch->now_us - to_us) / options->interval_us * options->interval_us;
+
+		struct report *report = interval_report(options, watch->history, watch->memory,
+							from_us, watch->now_us);
+
+		printed = print(&printer, report, history_timeline(watch->history), from_us, err);
+		report_free(report);
+		if (watch->metrics_failed && !warned)
+			console_complain(watch->metrics_error.message);
+		warned = watch->metrics_failed;
+		from_us = to_us;
+	}
+	return printed || signals_stop();
+}
+
+int mode_lines_of(struct watch *watch, struct error *err)
+{
+	if (has_long_intervals(watch->options))
+		watch->memory = replay_new();
+
+	bool printed = follow(watch, err);
+
+	return watch_close(watch, NULL, err) && printed ? OUTCOME_DONE : OUTCOME_FAILED;
+}
+
+static int lines_replay(const struct options *options, struct error *err)
+{
+	struct printer printer = { .options = options };
+	struct recording recording;
+	enum outcome outcome = recording_open(&recording, options->replay, options, NULL, err);
+
+	if (outcome != OUTCOME_DONE)
+		return outcome;
+
+	struct history *history = history_new(TIMELINE_S);
+	int64_t from_us = recording.from_us;
+
+	replay_seek(recording.replay, from_us - HISTORY_LEAD_IN_US);
+	/* A sliver at the end is no interval, unless it is all there is. */
+	do {
+		int64_t to_us = MIN(from_us + options->interval_us, recording.to_us);
+
+		for (struct record *record; (record = replay_next(recording.replay, to_us));)
+			history_add(history, record);
+		history_advance(history, to_us);
+
+		struct report *report =
+			interval_report(options, history, recording.replay, from_us, to_us);
+
+		if (signals_stop())
+			outcome = OUTCOME_STOPPED;
+		else if (!print(&printer, report, history_timeline(history), from_us, err) ||
+			 !textfile_write(options, report, err))
+			outcome = OUTCOME_FAILED;
+		report_free(report);
+		from_us = to_us;
+	} while (outcome == OUTCOME_DONE &&
+		 recording.to_us - from_us >= MIN(options->interval_us, SECOND_US) / 2);
+	history_free(history);
+	recording_close(&recording);
+	return outcome;
+}
+
+int mode_lines(const struct options *options, struct error *err)
+{
+	struct watch watch;
+
+	if (options->replay)
+		return lines_replay(options, err);
+
+	enum outcome outcome = watch_open(&watch, options, TIMELINE_S, err);
+
+	return outcome == OUTCOME_DONE ? mode_lines_of(&watch, err) : outcome;
+}

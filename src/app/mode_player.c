@@ -1,0 +1,191 @@
+/* The dashboard on a recording. */
+#include <poll.h>
+
+#include "app/cursor.h"
+#include "app/recording.h"
+#include "app/screen.h"
+#include "app/signals.h"
+#include "app/textfile.h"
+
+/* The least time between frames, at any speed and while reading. */
+#define FRAME_US (100 * MILLISECOND_US)
+/* Finding the range is the quick part of reading, and judging every second the slow one. */
+#define INDEX_SHARE 0.1
+
+struct player {
+	struct screen screen;
+	struct recording recording;
+	struct history *whole;
+	struct cursor cursor;
+	int64_t position_us; /* in the recording */
+	int64_t frame_us;    /* by the clock: when the position last moved, or progress was shown */
+	struct error metrics_error;
+};
+
+/* False if the user has had enough. */
+static bool show_progress(struct player *player, double share)
+{
+	struct command ignored;
+
+	if (clock_now_us() >= player->frame_us + FRAME_US) {
+		player->frame_us = clock_now_us();
+		player->screen.scene.progress = share;
+		player->screen.dirty = true;
+		while (screen_next_command(&player->screen, &ignored))
+			;
+	}
+	return !player->screen.quit;
+}
+
+static bool show_indexing(void *context, double share)
+{
+	return show_progress(context, share * INDEX_SHARE);
+}
+
+static void build_timeline(struct player *player)
+{
+	const struct recording *recording = &player->recording;
+	double length_us = (double)MAX(recording->to_us - recording->from_us, 1);
+	int64_t seconds = recording->to_us / SECOND_US - recording->from_us / SECOND_US + 1;
+	struct record *record;
+
+	player->whole = history_new(MIN((size_t)seconds, LONGEST_TIMELINE_S));
+	replay_seek(recording->replay, recording->from_us - HISTORY_LEAD_IN_US);
+	while (!player->screen.quit &&
+	       (record = replay_next(recording->replay, recording->to_us))) {
+		double share = (double)MAX(record->time_us - recording->from_us, 0) / length_us;
+
+		history_add(player->whole, record);
+		(void)show_progress(player, INDEX_SHARE + share * (1 - INDEX_SHARE));
+	}
+	history_advance(player->whole, recording->to_us);
+	player->screen.scene.timeline = history_timeline(player->whole);
+}
+
+static void go_to(struct player *player, int64_t time_us)
+{
+	struct screen *screen = &player->screen;
+
+	player->position_us = MIN(MAX(time_us, player->recording.from_us), player->recording.to_us);
+	player->frame_us = clock_now_us();
+	screen_show(screen,
+		    cursor_report(&player->cursor, screen->scene.timeline, player->position_us));
+	screen->scene.error =
+		textfile_write(screen->options, screen->report, &player->metrics_error)
+			? NULL
+			: player->metrics_error.message;
+}
+
+/* The time by the clock between frames. Fast play takes longer steps, not ever more frames. */
+static int64_t frame_period_us(const struct player *player)
+{
+	return MAX(
+		to_us(to_seconds(player->screen.options->interval_us) / player->screen.scene.speed),
+		FRAME_US);
+}
+
+static void play_frame(struct player *player)
+{
+	struct scene *scene = &player->screen.scene;
+
+	go_to(player,
+	      player->position_us + llround((double)frame_period_us(player) * scene->speed));
+	if (player->position_us == player->recording.to_us) {
+		scene->paused = true;
+		screen_say(&player->screen, "End of the recording. Space plays it again");
+	}
+}
+
+static void obey(struct player *player, const struct command *command)
+{
+	struct screen *screen = &player->screen;
+	const struct recording *recording = &player->recording;
+	int64_t time_us = command->time_us;
+	struct error err;
+
+	switch (command->kind) {
+	case COMMAND_PAUSE:
+		screen->scene.paused = true;
+		break;
+	case COMMAND_RESUME:
+		screen->scene.paused = false;
+		go_to(player, player->position_us < recording->to_us ? player->position_us : 0);
+		break;
+	case COMMAND_JUMP:
+	case COMMAND_SEEK:
+		if (command->kind == COMMAND_JUMP &&
+		    !replay_find_time(recording->replay, command->text, &time_us, &err)) {
+			screen_say(screen, "%s", err.message);
+			break;
+		}
+		screen->scene.paused = true;
+		go_to(player, time_us);
+		break;
+	case COMMAND_SPEED:
+		screen->scene.speed = command->speed;
+		break;
+	default:
+		screen_say(screen, "That needs a live server, and this is a recording");
+	}
+}
+
+static void play(struct player *player)
+{
+	struct screen *screen = &player->screen;
+	const char *warning = replay_warning(player->recording.replay);
+	struct pollfd fds[] = { { signals_fd(), POLLIN, 0 },
+				{ ui_input_fd(screen->ui), POLLIN, 0 } };
+	struct command command;
+
+	screen->scene.indexing = false;
+	player->cursor.replay = player->recording.replay;
+	go_to(player, (player->recording.from_us / SECOND_US + 1) * SECOND_US);
+	if (warning)
+		screen_say(screen, "%s", warning);
+	for (;;) {
+		while (screen_next_command(screen, &command))
+			obey(player, &command);
+		/* -T and -n end the run, as they do when live. */
+		if (screen->quit || (screen->options->duration_us &&
+				     player->position_us == player->recording.to_us))
+			return;
+
+		int64_t due_us = screen->scene.paused ? INT64_MAX
+						      : player->frame_us + frame_period_us(player);
+
+		(void)poll(fds, ARRAY_LEN(fds),
+			   clock_timeout_ms(screen_deadline_us(screen, due_us)));
+		signals_acknowledge();
+		if (clock_now_us() >= due_us)
+			play_frame(player);
+	}
+}
+
+int mode_player(const struct options *options, struct error *err)
+{
+	struct player player = { .frame_us = clock_now_us() };
+	const struct replay_observer observer = { .progress = show_indexing, .context = &player };
+
+	if (!screen_open(&player.screen, options))
+		return mode_lines(options, err);
+	player.screen.scene.replay = options->replay;
+	player.screen.scene.indexing = true;
+
+	enum outcome outcome =
+		recording_open(&player.recording, options->replay, options, &observer, err);
+
+	if (outcome == OUTCOME_DONE)
+		build_timeline(&player);
+	if (outcome == OUTCOME_DONE && !player.screen.quit)
+		play(&player);
+	screen_close(&player.screen);
+	cursor_reset(&player.cursor);
+	history_free(player.whole);
+	if (outcome != OUTCOME_DONE)
+		return player.screen.quit ? OUTCOME_DONE : outcome;
+	recording_close(&player.recording);
+	if (!player.screen.scene.error)
+		return OUTCOME_DONE;
+	*err = player.metrics_error;
+	return OUTCOME_FAILED;
+}

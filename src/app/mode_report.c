@@ -1,0 +1,68 @@
+/* --report and --check: one span, and what was found in it. */
+#include "app/console.h"
+#include "app/recording.h"
+#include "app/signals.h"
+#include "app/survey.h"
+#include "app/textfile.h"
+
+static void count_down(struct watch *watch, int64_t end_us)
+{
+	struct buffer text = { 0 };
+
+	do {
+		buffer_truncate(&text, 0);
+		buffer_printf(&text, "Watching for %.0f s. Ctrl-C reports at once.",
+			      ceil(to_seconds(end_us - watch->now_us) - 0.1));
+		console_status(text.bytes);
+	} while (watch_until(watch, MIN(watch->now_us + SECOND_US, end_us)) &&
+		 watch->now_us < end_us);
+	console_status(NULL);
+	buffer_free(&text);
+}
+
+static int report_live(const struct options *options, struct error *err)
+{
+	struct watch watch;
+	struct survey survey;
+	int status = watch_open(&watch, options, 1, err);
+
+	if (status != OUTCOME_DONE)
+		return status;
+	survey_follow(&survey, &watch, watch.start_us);
+	count_down(&watch, watch.start_us + options->duration_us);
+	watch_flush(&watch);
+	survey_end(&survey, &watch);
+
+	bool sound = watch_close(&watch, survey.report, err), stopped = signals_stop();
+
+	/* People get what there is. A check has one line, which must not pass for a full one. */
+	if (options->mode != MODE_CHECK || (sound && !stopped))
+		status = survey_print(&survey, options, err);
+	survey_free(&survey);
+	return !sound ? OUTCOME_FAILED : stopped ? OUTCOME_STOPPED : status;
+}
+
+static int report_replay(const struct options *options, struct error *err)
+{
+	struct recording recording;
+	struct survey survey;
+	int status = recording_open(&recording, options->replay, options, NULL, err);
+
+	if (status != OUTCOME_DONE)
+		return status;
+	survey_replay(&survey, recording.replay, recording.from_us, recording.to_us);
+	if (signals_stop())
+		status = OUTCOME_STOPPED;
+	else if (!textfile_write(options, survey.report, err))
+		status = OUTCOME_FAILED;
+	else
+		status = survey_print(&survey, options, err);
+	survey_free(&survey);
+	recording_close(&recording);
+	return status;
+}
+
+int mode_report(const struct options *options, struct error *err)
+{
+	return options->replay ? report_replay(options, err) : report_live(options, err);
+}

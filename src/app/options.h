@@ -1,0 +1,63 @@
+/* The command line: see keytop(1). */
+#ifndef KEYTOP_APP_OPTIONS_H
+#define KEYTOP_APP_OPTIONS_H
+
+#include "analyze/compare.h"
+#include "output/check.h"
+#include "source/live.h"
+
+enum mode {
+	MODE_DEFAULT, /* the dashboard on a terminal, and lines elsewhere */
+	MODE_LINES,
+	MODE_REPORT,
+	MODE_CHECK,
+	MODE_WRAP,
+	MODE_COMPARE,
+	MODE_HELP,
+	MODE_VERSION
+};
+
+enum form {
+	FORM_TEXT,
+	FORM_JSON,
+	FORM_MARKDOWN
+};
+
+enum prompt_policy {
+	PROMPT_IF_ASKED,
+	PROMPT_NEVER,
+	PROMPT_ALWAYS
+};
+
+/* A string that was not given is NULL. */
+struct options {
+	struct arena arena;
+	enum mode mode;
+	enum form form;
+	bool ascii;
+
+	struct live_options live;
+	enum prompt_policy prompt;
+	int64_t interval_us;
+	int64_t duration_us; /* -T, or -n intervals, whichever is less; 0 for no end */
+
+	const char *record, *label, *metrics;
+	bool force;
+	const char *replay, *from, *to;
+	struct thresholds thresholds;
+	enum metric throughput;
+	const char **files; /* to compare */
+	size_t n_files;
+	char **command; /* borrowed from argv */
+};
+
+/*
+ * Blanks the arguments that may hold a password, since argv is what ps shows. The mode is set on
+ * failure too, for the sake of the exit status. Free the options either way.
+ */
+MUST_CHECK bool options_parse(struct options *options, int argc, char **argv, struct error *err);
+void options_free(struct options *options);
+
+void options_write_help(struct buffer *out);
+
+#endif

@@ -1,0 +1,132 @@
+#include "app/screen.h"
+
+#include "app/console.h"
+#include "app/signals.h"
+#include "output/finding.h"
+#include "util/text.h"
+
+#define MESSAGE_US (5 * SECOND_US)
+/* What the chart of a copied finding shows. */
+#define COPIED_S 120
+
+bool screen_open(struct screen *screen, const struct options *options)
+{
+	struct error err;
+
+	*screen = (struct screen){ .options = options, .scene.speed = 1, .dirty = true };
+	screen->ui = ui_open(options->ascii, &err);
+	if (!screen->ui) {
+		error_set(&err, "%s: printing lines, as -b does", err.message);
+		console_complain(err.message);
+		return false;
+	}
+	signals_catch_suspend(true);
+	return true;
+}
+
+void screen_close(struct screen *screen)
+{
+	ui_close(screen->ui);
+	signals_catch_suspend(false);
+	screen_show(screen, NULL);
+}
+
+void screen_show(struct screen *screen, struct report *report)
+{
+	if (screen->report)
+		report_free(screen->report);
+	screen->scene.report = screen->report = report;
+	screen->dirty = true;
+}
+
+void screen_say(struct screen *screen, const char *format, ...)
+{
+	struct arena arena = { 0 };
+	va_list args;
+
+	va_start(args, format);
+	error_set(&screen->message, "%s", arena_vprintf(&arena, format, args));
+	va_end(args);
+	arena_free(&arena);
+	screen->scene.message = screen->message.message;
+	screen->message_until_us = clock_now_us() + MESSAGE_US;
+	screen->dirty = true;
+}
+
+static void write_finding(const struct screen *screen, struct buffer *out)
+{
+	const struct timeline *timeline = screen->scene.timeline;
+	struct options markdown = { .form = FORM_MARKDOWN, .ascii = screen->options->ascii };
+	struct document doc = { .out = out, .style = console_style(&markdown) };
+	int64_t to_s = screen->report->time_us / SECOND_US;
+	int64_t from_s = timeline ? timeline_extent(timeline).from : to_s;
+
+	finding_write(&doc, screen->report, timeline,
+		      (struct span){ MAX(from_s, to_s - COPIED_S), to_s });
+}
+
+/* No terminal says whether it has obeyed. */
+static void copy(struct screen *screen, const struct command *command)
+{
+	struct buffer text = { 0 };
+
+	if (command->kind == COMMAND_COPY_TEXT)
+		text_escape(&text, command->text, false);
+	else if (screen->report)
+		write_finding(screen, &text);
+	if (text.length) {
+		ui_copy(screen->ui, text.bytes);
+		screen_say(screen, "Copied the %s, if this terminal allows OSC 52",
+			   command->kind == COMMAND_COPY ? "finding as Markdown" : "SQL");
+	}
+	buffer_free(&text);
+}
+
+static void take_signals(struct screen *screen)
+{
+	if (signals_take(SIGNAL_SUSPEND)) {
+		ui_suspend(screen->ui);
+		signals_suspend();
+		(void)signals_take(SIGNAL_CONTINUED);
+		ui_resume(screen->ui);
+		screen->dirty = true;
+	}
+	/* After SIGSTOP, which gave no chance to hand the terminal back. */
+	if (signals_take(SIGNAL_CONTINUED)) {
+		ui_resume(screen->ui);
+		screen->dirty = true;
+	}
+	if (signals_take(SIGNAL_RESIZED)) {
+		ui_resize(screen->ui);
+		screen->dirty = true;
+	}
+	screen->quit |= signals_stop() != 0;
+}
+
+bool screen_next_command(struct screen *screen, struct command *command)
+{
+	take_signals(screen);
+	while (!screen->quit && ui_read_key(screen->ui, &screen->scene, command)) {
+		screen->dirty = true;
+		screen->scene.message = NULL;
+		if (command->kind == COMMAND_QUIT)
+			screen->quit = true;
+		else if (command->kind == COMMAND_COPY || command->kind == COMMAND_COPY_TEXT)
+			copy(screen, command);
+		else if (command->kind != COMMAND_NONE)
+			return true;
+	}
+	if (screen->scene.message && clock_now_us() >= screen->message_until_us) {
+		screen->scene.message = NULL;
+		screen->dirty = true;
+	}
+	if (screen->dirty && !screen->quit)
+		ui_draw(screen->ui, &screen->scene);
+	screen->dirty = false;
+	return false;
+}
+
+int64_t screen_deadline_us(const struct screen *screen, int64_t deadline_us)
+{
+	return screen->scene.message ? MIN(deadline_us, screen->message_until_us) : deadline_us;
+}

@@ -1,0 +1,38 @@
+/* What the live and the replayed dashboard share: the scene, keys, signals and messages. */
+#ifndef KEYTOP_APP_SCREEN_H
+#define KEYTOP_APP_SCREEN_H
+
+#include "app/mode.h"
+#include "ui/ui.h"
+
+struct screen {
+	const struct options *options;
+	struct ui *ui;
+	struct scene scene;
+	struct report *report; /* the scene's, owned here */
+	struct error message;
+	int64_t message_until_us;
+	bool dirty; /* set it after changing the scene */
+	bool quit;
+};
+
+/* If the terminal cannot show a dashboard, it says that lines follow instead, and is false. */
+MUST_CHECK bool screen_open(struct screen *screen, const struct options *options);
+void screen_close(struct screen *screen);
+
+/* Takes the report over. */
+void screen_show(struct screen *screen, struct report *report);
+
+/* Shows a message for a few seconds. */
+void screen_say(struct screen *screen, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/*
+ * Deals with signals and with the keys that have been pressed, up to the next command that is the
+ * mode's to carry out. When there is none left, it draws if need be and returns false.
+ */
+bool screen_next_command(struct screen *screen, struct command *command);
+
+/* When the screen next wants a call of screen_next_command(), if that is before the deadline. */
+int64_t screen_deadline_us(const struct screen *screen, int64_t deadline_us);
+
+#endif

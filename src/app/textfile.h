@@ -1,0 +1,16 @@
+/* The file of --metrics, for node_exporter's textfile collector. */
+#ifndef KEYTOP_APP_TEXTFILE_H
+#define KEYTOP_APP_TEXTFILE_H
+
+#include "app/options.h"
+
+/* Without --metrics, these do nothing and succeed. */
+
+/* Whether the file could be written. It is left as it is. */
+MUST_CHECK bool textfile_check(const struct options *options, struct error *err);
+
+/* Replaces the file in one step, so that no reader sees half of it. */
+MUST_CHECK bool textfile_write(const struct options *options, const struct report *report,
+			       struct error *err);
+
+#endif
