@@ -5,7 +5,7 @@
 
 /*
  * One wrong digit in a time would put all that follows into the past. So a leap is believed only
- * if the next line follows it, and never in a member that fails its check.
+ * if the next record follows it, and never in a member that fails its check.
  */
 #define LEAP_US (5 * SECOND_US)
 #define LONGEST_LEAP_US (INT64_C(366) * 86400 * SECOND_US)
@@ -89,21 +89,24 @@ static struct outline outline_of(const char *text, size_t length)
 	return outline;
 }
 
-/* Looks only at text that is unpacked already, which nearly always holds the next line. */
-static bool next_line_is_before(const struct reader *reader, int64_t time_us)
+/* Looks only at text that is unpacked already, which nearly always holds the next record. */
+static bool next_record_is_before(const struct reader *reader, int64_t time_us)
 {
 	const char *text = reader->text.bytes + reader->start;
-	const char *end = memchr(text, '\n', reader->text.length - reader->start);
+	const char *text_end = reader->text.bytes + reader->text.length;
 
-	if (!end || outline_of(text, (size_t)(end - text)).depth > LINE_MAX_DEPTH)
-		return false;
+	for (const char *end; (end = memchr(text, '\n', (size_t)(text_end - text))); text = end + 1) {
+		if (outline_of(text, (size_t)(end - text)).depth > LINE_MAX_DEPTH)
+			return false;
 
-	struct line next = codec_glance(text, (size_t)(end - text));
-	bool before = next.kind == LINE_RECORD && next.time_us < time_us &&
-		      next.time_us >= reader->last_us;
+		struct line next = codec_glance(text, (size_t)(end - text));
+		int64_t next_us = next.time_us;
 
-	line_free(&next);
-	return before;
+		line_free(&next);
+		if (next_us > 0)
+			return next_us < time_us && next_us >= reader->last_us;
+	}
+	return false;
 }
 
 static bool is_in_order(const struct reader *reader, int64_t time_us)
@@ -114,7 +117,7 @@ static bool is_in_order(const struct reader *reader, int64_t time_us)
 		return leap_us >= 0;
 	if (reader->last_us > 0 && (reader->doubtful || leap_us > LONGEST_LEAP_US))
 		return false;
-	return !next_line_is_before(reader, time_us);
+	return !next_record_is_before(reader, time_us);
 }
 
 static enum read_status read_line(struct reader *reader, size_t end, struct error *err)

@@ -16,16 +16,30 @@ enum {
 	LINES_PER_PROGRESS = 256
 };
 
-static ssize_t read_file(void *context, void *bytes, size_t length, int64_t offset)
+static ssize_t read_at(int fd, void *bytes, size_t length, int64_t offset)
 {
-	const struct replay *replay = context;
-	/* A file that is still being written is read as far as it went when it was opened. */
-	size_t wanted = (size_t)MIN((int64_t)length, MAX(replay->size - offset, 0));
 	ssize_t got;
 
 	do
-		got = pread(replay->fd, bytes, wanted, offset);
+		got = pread(fd, bytes, length, offset);
 	while (got < 0 && errno == EINTR);
+	return got;
+}
+
+static int64_t ending_offset(const struct replay *replay)
+{
+	return MAX(replay->size - PACKER_ENDING_BYTES, 0);
+}
+
+/* A file that is still being recorded is read as it was: a recorder writes over its ending. */
+static ssize_t read_file(void *context, void *bytes, size_t length, int64_t offset)
+{
+	const struct replay *replay = context;
+	size_t wanted = (size_t)MIN((int64_t)length, MAX(replay->size - offset, 0));
+	ssize_t got = read_at(replay->fd, bytes, wanted, offset);
+
+	for (int64_t at = MAX(offset, ending_offset(replay)); at < offset + got; at++)
+		((char *)bytes)[at - offset] = replay->ending[at - ending_offset(replay)];
 	return got;
 }
 
@@ -65,6 +79,8 @@ static bool measure(struct replay *replay, struct error *err)
 	if (status.st_size == 0)
 		return error_set(err, "%s is not a keytop recording: it is empty", replay->path);
 	replay->size = status.st_size;
+	if (read_at(replay->fd, replay->ending, sizeof(replay->ending), ending_offset(replay)) < 0)
+		return error_set_errno(err, "cannot read %s", replay->path);
 	return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef KEYTOP_SOURCE_REPLAY_STATE_H
 #define KEYTOP_SOURCE_REPLAY_STATE_H
 
+#include "record/packer.h"
 #include "record/reader.h"
 #include "record/store.h"
 #include "source/replay.h"
@@ -25,6 +26,7 @@ struct replay {
 	const char *path, *label;
 	int fd;
 	int64_t size;
+	char ending[PACKER_ENDING_BYTES]; /* the last bytes, as they were when it was opened */
 	struct bookmarks bookmarks;
 	struct error refusal, warning;
 };

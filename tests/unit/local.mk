@@ -31,3 +31,15 @@ tests_unit_dashboard_test_LDADD = $(UNIT_LIBS)
 tests_unit_keys_test_SOURCES = tests/unit/keys_test.c $(STAGE)
 tests_unit_keys_test_LDADD = $(UNIT_LIBS)
 endif
+
+TAPE = tests/unit/tape.c tests/unit/tape.h
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/codec_test tests/unit/recorder_test tests/unit/replay_test
+tests_unit_codec_test_SOURCES = tests/unit/codec_test.c $(TAPE)
+tests_unit_codec_test_LDADD = $(UNIT_LIBS)
+tests_unit_recorder_test_SOURCES = tests/unit/recorder_test.c $(TAPE)
+tests_unit_recorder_test_LDADD = $(UNIT_LIBS)
+tests_unit_replay_test_SOURCES = tests/unit/replay_test.c $(TAPE)
+tests_unit_replay_test_LDADD = $(UNIT_LIBS)
+endif

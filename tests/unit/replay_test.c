@@ -1,0 +1,328 @@
+/* Reading recordings, sound and otherwise, and finding times in them. */
+#include <stdlib.h>
+#include <time.h>
+
+#include "record/codec.h"
+#include "tape.h"
+
+static struct replay *open_or_fail(const char *path)
+{
+	struct error err;
+	struct replay *replay = tape_open(path, &err);
+
+	if (!replay)
+		fail_msg("%s", err.message);
+	return replay;
+}
+
+static void assert_refused(const char *text, size_t length, const char *why)
+{
+	struct error err;
+
+	tape_write("refused", text, length);
+	assert_null(tape_open("refused", &err));
+	assert_contains(err.message, "refused");
+	assert_contains(err.message, why);
+}
+
+static void assert_seeks(const char *path, int steps)
+{
+	struct replay *replay = open_or_fail(path);
+	uint32_t seed = 3;
+
+	for (int i = 0; i < 40; i++) {
+		int step = (int)tape_draw(&seed, (uint32_t)steps - 1);
+		int64_t time_us = TAPE_START_US + step * TAPE_STEP_US;
+
+		replay_seek(replay, time_us - i % 2);
+		assert_null(replay_next(replay, time_us - 1));
+		for (int ahead = 0; ahead < 2; ahead++) {
+			struct record *record = replay_next(replay, time_us + TAPE_STEP_US);
+
+			assert_non_null(record);
+			assert_int_equal(record->sample.connections, step + ahead);
+			record_free(record);
+		}
+	}
+	replay_seek(replay, TAPE_START_US + (steps - 50) * TAPE_STEP_US);
+	assert_int_equal(tape_count_samples(replay), 50);
+	assert_null(replay_warning(replay));
+	replay_close(replay);
+}
+
+TEST(seeking_lands_on_the_record_however_the_file_was_repacked)
+{
+	/* Enough for a bookmark inside a member, which takes megabytes of text to be worth it. */
+	const int steps = 18000;
+	struct buffer windows = { 0 };
+
+	tape_record("long.gz", steps);
+	assert_seeks("long.gz", steps);
+
+	struct buffer text = tape_unzip("long.gz");
+
+	tape_write("plain", text.bytes, text.length - 1);
+	assert_seeks("plain", steps);
+	buffer_add(&windows, "\xEF\xBB\xBF");
+	for (const char *line = text.bytes, *end; (end = strchr(line, '\n')); line = end + 1) {
+		buffer_add_bytes(&windows, line, (size_t)(end - line));
+		buffer_add(&windows, "\r\n");
+	}
+	tape_write("windows", windows.bytes, windows.length);
+	assert_seeks("windows", steps);
+	tape_zip("rezipped.gz", &windows);
+	assert_seeks("rezipped.gz", steps);
+	buffer_free(&text);
+	buffer_free(&windows);
+}
+
+TEST(a_file_cut_anywhere_gives_what_is_left_with_a_warning)
+{
+	tape_record("whole.gz", 60);
+
+	struct buffer forms[] = { tape_read("whole.gz"), tape_unzip("whole.gz") };
+
+	for (size_t form = 0; form < ARRAY_LEN(forms); form++) {
+		const struct buffer *whole = &forms[form];
+		int before = 0;
+
+		for (size_t length = 1; length < whole->length - 1; length += 1 + 40 * form) {
+			struct error err;
+
+			tape_write("cut", whole->bytes, length);
+
+			struct replay *replay = tape_open("cut", &err);
+			int count = replay ? tape_count_samples(replay) : 0;
+
+			assert_true(count >= before);
+			before = count;
+			if (replay && !memchr(whole->bytes + length - 1, '\n', 2))
+				assert_contains(replay_warning(replay), "cut is cut short");
+			replay_close(replay);
+		}
+		assert_in_range(before, 59, 60);
+		buffer_free(&forms[form]);
+	}
+}
+
+TEST(a_damaged_byte_costs_at_most_its_member)
+{
+	const int steps = 1000, member_steps = 310;
+
+	tape_record("whole.gz", steps);
+
+	struct buffer bytes = tape_read("whole.gz");
+
+	for (size_t at = 120; at < bytes.length; at += 151) {
+		int count = 0;
+
+		bytes.bytes[at] ^= 0x55;
+		tape_write("hurt", bytes.bytes, bytes.length);
+		bytes.bytes[at] ^= 0x55;
+
+		struct replay *replay = open_or_fail("hurt");
+
+		for (struct record *record; (record = replay_next(replay, INT64_MAX)); count++)
+			record_free(record);
+		assert_in_range(count, steps - member_steps, steps);
+		assert_true(replay_warning(replay) || count == steps);
+		replay_close(replay);
+	}
+	buffer_free(&bytes);
+}
+
+TEST(a_bad_line_costs_only_itself)
+{
+	static const char *const bad_lines[] = {
+		"garbage",
+		"{\"t\":1800000001000,\"kind\":\"sample\",\"activity\":[",
+		"{\"t\":1800000001000,\"kind\":\"sample\",\"span_us\":\"x\"}",
+		"{\"t\":1700000001000,\"kind\":\"sample\"}",
+		"{\"t\":1800009001000,\"kind\":\"sample\"}",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(bad_lines); i++) {
+		struct buffer text = { 0 };
+
+		buffer_add(&text, TAPE_HEADER);
+		for (int step = 0; step < 20; step++) {
+			struct record *record = tape_sample(step);
+
+			codec_encode(&text, record);
+			record_free(record);
+			if (step == 10)
+				buffer_printf(&text, "%s\n{\"kind\":\"novel\"}\n", bad_lines[i]);
+		}
+		tape_write("edited", text.bytes, text.length);
+
+		struct replay *replay = open_or_fail("edited");
+
+		assert_int_equal(tape_count_samples(replay), 20);
+		assert_contains(replay_warning(replay),
+				"edited is damaged after 2027-01-15T08:00:01Z");
+		replay_close(replay);
+		buffer_free(&text);
+	}
+}
+
+TEST(what_is_no_recording_is_refused_by_name)
+{
+	static const char *const cases[][2] = {
+		{ "", "it is empty" },
+		{ "hello\n", "is not a keytop recording" },
+		{ "{\"kind\":\"header\"}\n", "is not a keytop recording" },
+		{ "\x1F\x8B\x08garbage", "is not a keytop recording" },
+		{ "\xFF\xFE{", "UTF-16" },
+		{ TAPE_HEADER, "holds no records" },
+		{ "{\"kind\":\"header\",\"format\":\"keytop\",\"version\":2}\n", "a newer keytop" },
+		{ TAPE_HEADER "{\"t\":5,\"kind\":\"server\",\"engine\":\"novel\"}\n", "an engine" },
+		{ TAPE_HEADER "[[[[[[[[[[[[[[[[[", "holds no records" },
+		{ TAPE_HEADER "[[[[[[[[[[[[[[[[[\n", "nested more than 16 deep" },
+	};
+	struct error err;
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++)
+		assert_refused(cases[i][0], strlen(cases[i][0]), cases[i][1]);
+	assert_null(tape_open(".", &err));
+	assert_contains(err.message, "directory");
+	assert_null(tape_open("absent", &err));
+	assert_contains(err.message, "cannot open absent: ");
+}
+
+TEST(an_endless_line_is_refused_even_zipped)
+{
+	struct buffer text = { 0 };
+	struct error err;
+
+	buffer_printf(&text, TAPE_HEADER "%*s", 10 * LINE_MAX_BYTES, "");
+	assert_refused(text.bytes, text.length, "longer than 2 MB");
+	tape_zip("bomb.gz", &text);
+	assert_null(tape_open("bomb.gz", &err));
+	assert_contains(err.message, "longer than 2 MB");
+	buffer_free(&text);
+}
+
+static bool stop_halfway(void *latest, double share)
+{
+	assert_true(share >= *(double *)latest && share <= 1);
+	*(double *)latest = share;
+	return share < 0.5;
+}
+
+TEST(indexing_shows_its_progress_and_can_be_stopped)
+{
+	struct error err;
+	double latest = 0;
+
+	tape_record("slow.gz", 3000);
+
+	struct replay *replay = replay_open("slow.gz", &err);
+
+	assert_false(replay_index(replay, &(struct replay_observer){ NULL, stop_halfway, &latest },
+				  &err));
+	assert_near(latest, 0.6, 0.1);
+	replay_close(replay);
+}
+
+/* From 08:00:00 to 08:02:00 UTC, with marks every half minute. */
+static struct replay *open_marked(void)
+{
+	static const char *const names[] = { "tuned", "again", "again" };
+	struct error err;
+	struct recorder *recorder = recorder_open("marked.gz", "my label", true, &err);
+
+	for (int i = 0; i < 4; i++) {
+		struct record *mark = record_new(RECORD_MARK);
+
+		mark->mark.name = i ? names[i - 1] : "12:00";
+		tape_add(recorder, TAPE_START_US + i * 30 * SECOND_US, mark);
+		assert_true(tape_run(recorder, i * 300, i * 300 + 300, &err));
+	}
+	recorder_set_range(recorder, 0, TAPE_START_US + 120 * SECOND_US);
+	assert_true(recorder_close(recorder, &err));
+	return open_or_fail("marked.gz");
+}
+
+static void assert_range(const struct replay *replay, const char *from, const char *to,
+			 double from_s, double to_s)
+{
+	int64_t from_us, to_us;
+	struct error err;
+
+	if (!replay_find_range(replay, from, to, &from_us, &to_us, &err))
+		fail_msg("%s", err.message);
+	assert_near(to_seconds(from_us - TAPE_START_US), from_s, 0);
+	assert_near(to_seconds(to_us - TAPE_START_US), to_s, 0);
+}
+
+TEST(a_range_can_be_given_in_every_way)
+{
+	struct replay *replay = open_marked();
+
+	assert_string_equal(replay_label(replay), "my label");
+	assert_range(replay, NULL, NULL, 0, 120);
+	assert_range(replay, "+10", "+20.5", 10, 20.5);
+	assert_range(replay, "8:01", "08:01:30", 60, 90);
+	assert_range(replay, "07:00", "09:00", 0, 120);
+	assert_range(replay, "2027-01-15T08:00:05Z", "2027-01-15 08:01", 5, 60);
+	assert_range(replay, "2027-01-15T09:30:05.25+01:30", "2027-01-15T03:01-05", 5.25, 60);
+	assert_range(replay, "2027-01-15", "2027-01-16", 0, 120);
+	assert_range(replay, "tuned", "again", 30, 60);
+	assert_range(replay, "again", "again", 60, 90);
+	assert_range(replay, "12:00", "tuned", 0, 30);
+
+	/* There, the recording runs over midnight. */
+	assert_int_equal(setenv("TZ", "XYZ8:01", 1), 0);
+	tzset();
+	assert_range(replay, "23:59:30", "00:00:30", 30, 90);
+	assert_range(replay, "00:00:10", NULL, 70, 120);
+	assert_int_equal(setenv("TZ", "UTC0", 1), 0);
+	tzset();
+	replay_close(replay);
+}
+
+TEST(a_wrong_range_says_what_would_be_right)
+{
+	static const char *const cases[][3] = {
+		{ "tunde", NULL,
+		  "--from \"tunde\" is not HH:MM[:SS], +SECONDS, ISO 8601 or a mark" },
+		{ NULL, "25:00", "(12:00, tuned, again, again)" },
+		{ "2027-02-30T08:00Z", NULL, "is not" },
+		{ "+1e3", NULL, "is not" },
+		{ "", NULL, "is not" },
+		{ "+120", NULL,
+		  "outside the recording, which runs for 2 min from 2027-01-15T08:00:00Z" },
+		{ NULL, "07:59", "--to \"07:59\" is outside" },
+		{ "+50", "tuned", "is not after" },
+	};
+	struct replay *replay = open_marked();
+	int64_t from_us, to_us;
+	struct error err;
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		assert_false(replay_find_range(replay, cases[i][0], cases[i][1], &from_us, &to_us,
+					       &err));
+		assert_contains(err.message, cases[i][2]);
+	}
+	assert_false(replay_find_time(replay, "09:00", &to_us, &err));
+	assert_true(replay_find_time(replay, "tuned", &to_us, &err));
+	assert_int_equal(to_us, TAPE_START_US + 30 * SECOND_US);
+	replay_close(replay);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(seeking_lands_on_the_record_however_the_file_was_repacked),
+		cmocka_unit_test(a_file_cut_anywhere_gives_what_is_left_with_a_warning),
+		cmocka_unit_test(a_damaged_byte_costs_at_most_its_member),
+		cmocka_unit_test(a_bad_line_costs_only_itself),
+		cmocka_unit_test(what_is_no_recording_is_refused_by_name),
+		cmocka_unit_test(an_endless_line_is_refused_even_zipped),
+		cmocka_unit_test(indexing_shows_its_progress_and_can_be_stopped),
+		cmocka_unit_test(a_range_can_be_given_in_every_way),
+		cmocka_unit_test(a_wrong_range_says_what_would_be_right),
+	};
+
+	return cmocka_run_group_tests(tests, tape_enter, tape_leave);
+}
