@@ -31,6 +31,7 @@ static const struct wait_kind kinds[] = {
 	{ "LWLock:WALInsert", CAUSE_LOG_INSERT, wal_insert },
 	{ "LWLock:wal_insert", CAUSE_LOG_INSERT, wal_insert },
 	{ "LWLock:WALBufMapping*", CAUSE_LOG_INSERT, wal_buffers },
+	{ "IO:AuroraStorageLogAllocate", CAUSE_LOG_INSERT, "Preparing a write to Aurora's log" },
 	{ "IPC:SyncRep", CAUSE_REPLICA, "Waiting for a synchronous standby to confirm a commit" },
 
 	{ "IO:DataFileExtend", CAUSE_EXTEND, "Adding pages to a table's or an index's file" },
@@ -40,6 +41,7 @@ static const struct wait_kind kinds[] = {
 	  "Writing a changed page out to make room for another" },
 	{ "IO:DataFile*", CAUSE_DATA_IO, "Prefetching, flushing or truncating a data file" },
 	{ "IO:Aio*", CAUSE_DATA_IO, "Waiting for an asynchronous read" },
+	{ "IO:AuroraOptimizedReads*", CAUSE_DATA_IO, "Reading a page from Aurora's tiered cache" },
 	{ "IPC:BufferIO", CAUSE_DATA_IO, others_read },
 	{ "LWLock:BufferIO", CAUSE_DATA_IO, others_read },
 	{ "LWLock:buffer_io", CAUSE_DATA_IO, others_read },

@@ -41,8 +41,9 @@ struct live {
 	char *density_database, *density_object; /* a request that has not been started */
 };
 
-void *sampler_run(void *live);
-void *prober_run(void *live);
+/* The threads. The argument is the live source. */
+void *sampler_run(void *argument);
+void *prober_run(void *argument);
 
 bool collector_stopping(const struct live *live);
 

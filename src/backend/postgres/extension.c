@@ -144,11 +144,16 @@ struct pg_database *pg_extension_find_buffercache(struct conn *conn, struct pg_o
 
 	if (!found)
 		found = search_closed(conn);
+	if (found)
+		return found;
 	*obstacle = (struct pg_obstacle){ "pg_buffercache is not installed",
 					  "CREATE EXTENSION pg_buffercache;" };
-	for (size_t i = 0; i < conn->n_databases && !found; i++)
-		if (conn->databases[i]->extensions[EXTENSION_BUFFERCACHE].installed &&
-		    pg_extension_check(conn, conn->databases[i], EXTENSION_BUFFERCACHE, obstacle))
+	for (size_t i = 0; i < conn->n_databases; i++) {
+		const struct pg_database *database = conn->databases[i];
+
+		if (database->extensions[EXTENSION_BUFFERCACHE].installed &&
+		    pg_extension_check(conn, database, EXTENSION_BUFFERCACHE, obstacle))
 			obstacle->reason = "The database with pg_buffercache cannot be reached";
-	return found;
+	}
+	return NULL;
 }
