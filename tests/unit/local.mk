@@ -42,6 +42,8 @@ tests_unit_recorder_test_SOURCES = tests/unit/recorder_test.c $(TAPE)
 tests_unit_recorder_test_LDADD = $(UNIT_LIBS)
 tests_unit_replay_test_SOURCES = tests/unit/replay_test.c $(TAPE)
 tests_unit_replay_test_LDADD = $(UNIT_LIBS)
+endif
+
 if HAVE_CMOCKA
 check_PROGRAMS += tests/unit/pacer_test tests/unit/statement_test tests/unit/waits_postgres_test
 tests_unit_pacer_test_LDADD = $(UNIT_LIBS)
