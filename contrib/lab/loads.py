@@ -22,7 +22,7 @@ KEYS = {
     "hold": {"database", "sql", "clients", "blocks"},
     "pgbench": {"database", "sql", "clients", "options"},
     "expect": {"verdict", "never", "object", "database", "key_is_cause", "secondary",
-               "needs_pages", "named_without_pages"},
+               "needs_pages", "named_without_pages", "suggests", "never_suggests"},
 }
 
 
@@ -45,6 +45,8 @@ class Expectation:
     secondary: list[str]
     needs_pages: bool
     named_without_pages: bool
+    suggests: str | None
+    never_suggests: str | None
 
 
 @dataclass(frozen=True)
@@ -180,4 +182,6 @@ def _parse(name: str, ini: configparser.ConfigParser) -> Load:
             key_is_cause=ini.getboolean("expect", "key_is_cause", fallback=None),
             secondary=ini.get("expect", "secondary", fallback="").split(),
             needs_pages=ini.getboolean("expect", "needs_pages", fallback=False),
-            named_without_pages=ini.getboolean("expect", "named_without_pages", fallback=False)))
+            named_without_pages=ini.getboolean("expect", "named_without_pages", fallback=False),
+            suggests=ini.get("expect", "suggests", fallback=None),
+            never_suggests=ini.get("expect", "never_suggests", fallback=None)))

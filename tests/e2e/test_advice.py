@@ -3,6 +3,7 @@
 Each goes to psql as a user would paste it, so that CONCURRENTLY is outside any transaction.
 """
 
+import re
 import signal
 import subprocess
 
@@ -47,6 +48,9 @@ def test_suggested_sql_runs_and_the_application_still_does(diagnosis):
     cluster, load = diagnosis.cluster, diagnosis.load
     pieces = {piece for reports in diagnosis.reports.values()
               for piece in suggested_sql(reports[-1])}
+    script = "\n".join(sql for _, sql in pieces)
+    assert re.search(load.expect.suggests or "", script)
+    assert not (load.expect.never_suggests and re.search(load.expect.never_suggests, script))
     if not pieces:
         return
     # Ends what is left of the load, and lets commits through.
