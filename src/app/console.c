@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "app/signals.h"
+#include "util/format.h"
 #include "util/text.h"
 
 /* Prose is hard to read when wider, and a file may be pasted anywhere. */
@@ -19,9 +20,11 @@
 #define MARKDOWN_COLUMNS 80
 /* How long a reader may dawdle once keytop has been told to stop. */
 #define LAST_WRITE_MS 300
+#define PROGRESS_US (250 * MILLISECOND_US)
 
 static bool broken_pipe;
 static int status_columns;
+static int64_t progress_due_us; /* 0 until some work has begun */
 
 void console_open(void)
 {
@@ -92,6 +95,7 @@ static bool write_all(const char *bytes, size_t length)
 bool console_print(struct buffer *out, struct error *err)
 {
 	console_status(NULL);
+	progress_due_us = 0;
 
 	bool written = write_all(out->bytes, out->length);
 
@@ -132,4 +136,17 @@ void console_status(const char *text)
 	(void)fprintf(stderr, "\r%*s\r%.*s", status_columns, "", columns, buffer_text(&line));
 	status_columns = columns;
 	buffer_free(&line);
+}
+
+void console_progress(const char *work, double share)
+{
+	int64_t now_us = clock_now_us();
+	char text[64];
+
+	if (now_us < progress_due_us)
+		return;
+	(void)snprintf(text, sizeof(text), "%s: %s", work, format_percent(fmax(share, 0)).text);
+	if (progress_due_us)
+		console_status(text);
+	progress_due_us = now_us + PROGRESS_US;
 }

@@ -29,4 +29,7 @@ void console_complain(const char *message);
  */
 void console_status(const char *text);
 
+/* Such a note, a few times a second at most, and none for work that is soon done. */
+void console_progress(const char *work, double share);
+
 #endif

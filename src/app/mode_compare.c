@@ -18,7 +18,7 @@ static enum outcome add_round(struct comparison *comparison, const char *path,
 	int64_t from_us = recording.from_us, to_us = recording.to_us;
 
 	survey_replay(&survey, recording.replay, from_us, to_us);
-	comparison_trim(survey.timeline, &from_us, &to_us);
+	comparison_trim(history_timeline(survey.history), &from_us, &to_us);
 	/* An end that the user chose stays. */
 	from_us = options->from ? recording.from_us : from_us;
 	to_us = options->to ? recording.to_us : to_us;
@@ -26,9 +26,7 @@ static enum outcome add_round(struct comparison *comparison, const char *path,
 		survey_free(&survey);
 		survey_replay(&survey, recording.replay, from_us, to_us);
 	}
-	comparison_add(comparison, replay_label(recording.replay), survey.report);
-	survey.report = NULL;
-	survey_free(&survey);
+	comparison_add(comparison, replay_label(recording.replay), survey_take_report(&survey));
 	recording_close(&recording);
 	return signals_stop() ? OUTCOME_STOPPED : OUTCOME_DONE;
 }

@@ -6,7 +6,7 @@
 #include "app/watch.h"
 #include "util/format.h"
 
-#define TIMELINE_S ((size_t)6 * 3600)
+#define TIMELINE_S ((size_t)4 * 3600)
 /* At first every record is news, and worth a frame. */
 #define EAGER_US (1200 * MILLISECOND_US)
 

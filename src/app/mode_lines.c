@@ -16,7 +16,7 @@
 
 struct printer {
 	const struct options *options;
-	long lines;
+	int64_t lines;
 };
 
 static bool has_long_intervals(const struct options *options)
@@ -33,12 +33,7 @@ static struct report *interval_report(const struct options *options, const struc
 	if (!has_long_intervals(options))
 		return history_report(history);
 	survey_replay(&survey, source, from_us, to_us);
-
-	struct report *report = survey.report;
-
-	survey.report = NULL;
-	survey_free(&survey);
-	return report;
+	return survey_take_report(&survey);
 }
 
 static bool print(struct printer *printer, const struct report *report,
@@ -49,6 +44,7 @@ static bool print(struct printer *printer, const struct report *report,
 	int page = console_rows() - 2;
 	struct buffer out = { 0 };
 
+	printer->lines++;
 	if (printer->options->form == FORM_JSON) {
 		json_print(&out, json_of_report(report), true);
 		return console_print(&out, err);
@@ -56,9 +52,8 @@ static bool print(struct printer *printer, const struct report *report,
 	/* A program gets every column, and one header. */
 	if (!isatty(STDOUT_FILENO))
 		style.columns = LINES_WIDE_COLUMNS;
-	if (printer->lines == 0 || (page > 0 && printer->lines % page == 0))
+	if (printer->lines == 1 || (page > 1 && printer->lines % page == 1))
 		lines_write_header(&out, &style);
-	printer->lines++;
 	lines_write(&out, &style, report, timeline,
 		    (struct span){ MIN(from_us / SECOND_US, to_s - 1), to_s });
 	return console_print(&out, err);
@@ -78,7 +73,8 @@ static bool await_reader(struct watch *watch, int64_t end_us)
 static bool follow(struct watch *watch, struct error *err)
 {
 	const struct options *options = watch->options;
-	int64_t end_us = options->duration_us ? watch->start_us + options->duration_us : INT64_MAX;
+	bool timed = options->duration_us && !options->count;
+	int64_t end_us = timed ? watch->start_us + options->duration_us : INT64_MAX;
 	struct printer printer = { .options = options };
 	bool printed = true, warned = false;
 
@@ -103,6 +99,8 @@ static bool follow(struct watch *watch, struct error *err)
 		if (watch->metrics_failed && !warned)
 			console_complain(watch->metrics_error.message);
 		warned = watch->metrics_failed;
+		if (printer.lines == options->count)
+			break;
 		from_us = to_us;
 	}
 	return printed || signals_stop();
@@ -118,9 +116,54 @@ int mode_lines_of(struct watch *watch, struct error *err)
 	return watch_close(watch, NULL, err) && printed ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
-static int lines_replay(const struct options *options, struct error *err)
+/* The first interval from from_us on that is worth a line: a long gap in the records is not. */
+static int64_t skip_gap(const struct options *options, const struct recording *recording,
+			int64_t from_us)
+{
+	struct record *next = replay_next(recording->replay, recording->to_us);
+	int64_t next_us = next ? next->time_us : recording->to_us;
+
+	record_free(next);
+	replay_seek(recording->replay, from_us + 1);
+	return from_us + (next_us - from_us - 1) / options->interval_us * options->interval_us;
+}
+
+static enum outcome recite(const struct options *options, const struct recording *recording,
+			   struct history *history, struct error *err)
 {
 	struct printer printer = { .options = options };
+	/* What is left at the end makes a line only if it is more than a sliver. */
+	int64_t sliver_us = MIN(options->interval_us, SECOND_US) / 2;
+	int64_t from_us = recording->from_us, heard_us = from_us;
+	bool written;
+
+	replay_seek(recording->replay, from_us - HISTORY_LEAD_IN_US);
+	do {
+		if (from_us - heard_us > HISTORY_LEAD_IN_US)
+			from_us = skip_gap(options, recording, from_us);
+
+		int64_t to_us = MIN(from_us + options->interval_us, recording->to_us);
+
+		for (struct record *record; (record = replay_next(recording->replay, to_us));) {
+			heard_us = record->time_us;
+			history_add(history, record);
+		}
+		history_advance(history, to_us);
+
+		struct report *report =
+			interval_report(options, history, recording->replay, from_us, to_us);
+
+		written = !signals_stop() &&
+			  print(&printer, report, history_timeline(history), from_us, err) &&
+			  textfile_write(options, report, err);
+		report_free(report);
+		from_us = to_us;
+	} while (written && recording->to_us - from_us >= sliver_us);
+	return signals_stop() ? OUTCOME_STOPPED : written ? OUTCOME_DONE : OUTCOME_FAILED;
+}
+
+static int lines_replay(const struct options *options, struct error *err)
+{
 	struct recording recording;
 	enum outcome outcome = recording_open(&recording, options->replay, options, NULL, err);
 
@@ -128,29 +171,8 @@ static int lines_replay(const struct options *options, struct error *err)
 		return outcome;
 
 	struct history *history = history_new(TIMELINE_S);
-	int64_t from_us = recording.from_us;
 
-	replay_seek(recording.replay, from_us - HISTORY_LEAD_IN_US);
-	/* A sliver at the end is no interval, unless it is all there is. */
-	do {
-		int64_t to_us = MIN(from_us + options->interval_us, recording.to_us);
-
-		for (struct record *record; (record = replay_next(recording.replay, to_us));)
-			history_add(history, record);
-		history_advance(history, to_us);
-
-		struct report *report =
-			interval_report(options, history, recording.replay, from_us, to_us);
-
-		if (signals_stop())
-			outcome = OUTCOME_STOPPED;
-		else if (!print(&printer, report, history_timeline(history), from_us, err) ||
-			 !textfile_write(options, report, err))
-			outcome = OUTCOME_FAILED;
-		report_free(report);
-		from_us = to_us;
-	} while (outcome == OUTCOME_DONE &&
-		 recording.to_us - from_us >= MIN(options->interval_us, SECOND_US) / 2);
+	outcome = recite(options, &recording, history, err);
 	history_free(history);
 	recording_close(&recording);
 	return outcome;

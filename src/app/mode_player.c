@@ -46,10 +46,9 @@ static void build_timeline(struct player *player)
 {
 	const struct recording *recording = &player->recording;
 	double length_us = (double)MAX(recording->to_us - recording->from_us, 1);
-	int64_t seconds = recording->to_us / SECOND_US - recording->from_us / SECOND_US + 1;
 	struct record *record;
 
-	player->whole = history_new(MIN((size_t)seconds, LONGEST_TIMELINE_S));
+	player->whole = history_for_range(recording->from_us, recording->to_us);
 	replay_seek(recording->replay, recording->from_us - HISTORY_LEAD_IN_US);
 	while (!player->screen.quit &&
 	       (record = replay_next(recording->replay, recording->to_us))) {

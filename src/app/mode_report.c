@@ -24,16 +24,14 @@ static int report_live(const struct options *options, struct error *err)
 {
 	struct watch watch;
 	struct survey survey;
-	int status = watch_open(&watch, options, 1, err);
+	int status = watch_open(&watch, options, LONGEST_TIMELINE_S, err);
 
 	if (status != OUTCOME_DONE)
 		return status;
-	survey_follow(&survey, &watch, watch.start_us);
+	survey_follow(&survey, &watch);
 	count_down(&watch, watch.start_us + options->duration_us);
-	watch_flush(&watch);
-	survey_end(&survey, &watch);
 
-	bool sound = watch_close(&watch, survey.report, err), stopped = signals_stop();
+	bool sound = survey_end(&survey, &watch, err), stopped = signals_stop();
 
 	/* People get what there is. A check has one line, which must not pass for a full one. */
 	if (options->mode != MODE_CHECK || (sound && !stopped))

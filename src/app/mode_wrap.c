@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "app/console.h"
+#include "app/recording.h"
 #include "app/signals.h"
 #include "app/survey.h"
 
@@ -73,7 +74,7 @@ int mode_wrap(const struct options *options, struct error *err)
 	struct watch watch;
 	struct survey survey;
 	pid_t child;
-	int status = watch_open(&watch, options, 1, err);
+	int status = watch_open(&watch, options, LONGEST_TIMELINE_S, err);
 
 	if (status != OUTCOME_DONE)
 		return status;
@@ -89,21 +90,11 @@ int mode_wrap(const struct options *options, struct error *err)
 		console_complain(err->message);
 		return abandon(&watch, status);
 	}
-	survey_follow(&survey, &watch, watch.now_us);
-	replay_seek(watch.memory, 0);
-	for (struct record *record; (record = replay_next(watch.memory, INT64_MAX));) {
-		watch.observe(watch.context, record);
-		record_free(record);
-	}
-	replay_close(watch.memory);
-	watch.memory = NULL;
-
+	survey_follow(&survey, &watch);
 	status = await(&watch, child);
 	(void)watch_until(&watch, watch.now_us + SETTLE_US);
-	watch_flush(&watch);
-	survey_end(&survey, &watch);
 
-	bool sound = watch_close(&watch, survey.report, err);
+	bool sound = survey_end(&survey, &watch, err);
 
 	if (survey_print(&survey, options, err) != OUTCOME_DONE || !sound)
 		status = OUTCOME_FAILED;

@@ -9,6 +9,7 @@
 #define REPORT_S 10
 #define WARNING_SESSIONS 5
 #define CRITICAL_SESSIONS 20
+#define SQLCMD_PORT "1433"
 #define LONGEST_S (366 * 86400)
 
 #define BIT(name) (UINT64_C(1) << FLAG_##name)
@@ -186,8 +187,10 @@ static bool read_numbers(struct options *options, const struct arguments *argume
 
 	int64_t counted_us = (int64_t)numbers[FLAG_COUNT] * options->interval_us;
 
-	if (counted_us && (!options->duration_us || counted_us < options->duration_us))
+	if (counted_us && (!options->duration_us || counted_us < options->duration_us)) {
 		options->duration_us = counted_us;
+		options->count = (int64_t)numbers[FLAG_COUNT];
+	}
 	if (!options->duration_us && !options->replay &&
 	    (options->mode == MODE_REPORT || options->mode == MODE_CHECK))
 		options->duration_us = REPORT_S * SECOND_US;
@@ -213,18 +216,20 @@ static bool check_ports(struct arena *arena, const char *spelling, const char *p
 
 static const struct engine *engine_of_uri(const char *text)
 {
-	static const struct {
-		const char *scheme;
-		const struct engine *engine;
-	} schemes[] = { { "postgresql://", &engine_postgres },
-			{ "postgres://", &engine_postgres },
-			{ "mssql://", &engine_mssql },
-			{ "sqlserver://", &engine_mssql } };
-
-	for (size_t i = 0; text && i < ARRAY_LEN(schemes); i++)
-		if (starts_with(text, schemes[i].scheme))
-			return schemes[i].engine;
+	for (const struct backend *const *backend = backends; text && *backend; backend++)
+		for (const char *const *scheme = (*backend)->uri_schemes; *scheme; scheme++)
+			if (starts_with(text, *scheme))
+				return (*backend)->engine;
 	return NULL;
+}
+
+static bool reject_uri(struct error *err)
+{
+	error_set(err, "this keytop was built without an engine for that kind of URI");
+	for (const struct backend *const *backend = backends; *backend; backend++)
+		error_set(err, "%s%s %s", err->message, backend == backends ? "; it takes" : " and",
+			  (*backend)->uri_schemes[0]);
+	return false;
 }
 
 /* Several arguments can each imply an engine. They must agree. */
@@ -251,7 +256,7 @@ static bool choose_backend(struct live_options *live, const struct arguments *ar
 		return error_set(err, "--engine must be %s or %s, not \"%s\"", engine_postgres.id,
 				 engine_mssql.id, quotable(id));
 	if (database && !of_uri && starts_with(database + strcspn(database, ":="), "://"))
-		return error_set(err, "a URI must start with postgresql:// or mssql://");
+		return reject_uri(err);
 	for (size_t i = 0; i < ARRAY_LEN(hints); i++) {
 		if (engine && hints[i].engine && hints[i].engine != engine)
 			return error_set(err, "%s means %s, but %s means %s", source, engine->title,
@@ -264,8 +269,10 @@ static bool choose_backend(struct live_options *live, const struct arguments *ar
 	if (engine && !(live->backend = backend_for(engine)))
 		return error_set(err, "%s means %s, which this keytop was built without", source,
 				 engine->title);
+	if (!engine && same_text(target->port, SQLCMD_PORT))
+		live->backend = backend_for(&engine_mssql);
 	/* Only a bare host name leaves the engine open. */
-	if (!engine && (target->port || !target->host || strpbrk(target->host, "/@")))
+	if (!live->backend && (target->port || !target->host || strpbrk(target->host, "/@")))
 		live->backend = backends[0];
 	return true;
 }

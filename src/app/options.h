@@ -40,6 +40,7 @@ struct options {
 	enum prompt_policy prompt;
 	int64_t interval_us;
 	int64_t duration_us; /* -T, or -n intervals, whichever is less; 0 for no end */
+	int64_t count;	     /* -n if that is the less, else 0 */
 
 	const char *record, *label, *metrics;
 	bool force;

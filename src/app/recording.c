@@ -3,36 +3,26 @@
 #include "app/console.h"
 #include "app/signals.h"
 #include "app/textfile.h"
-#include "util/format.h"
-
-#define PROGRESS_US (250 * MILLISECOND_US)
-
-struct progress {
-	const char *path;
-	int64_t due_us;
-};
 
 static bool show_progress(void *context, double share)
 {
-	struct progress *progress = context;
-
-	if (clock_now_us() >= progress->due_us) {
-		struct buffer text = { 0 };
-
-		buffer_printf(&text, "Reading %s: %s", progress->path, format_percent(share).text);
-		console_status(text.bytes);
-		buffer_free(&text);
-		progress->due_us = clock_now_us() + PROGRESS_US;
-	}
+	(void)context;
+	console_progress("Reading", share);
 	return !signals_stop();
+}
+
+struct history *history_for_range(int64_t from_us, int64_t to_us)
+{
+	int64_t seconds = to_us / SECOND_US - from_us / SECOND_US + 1;
+
+	return history_new(MIN((size_t)MAX(seconds, 1), LONGEST_TIMELINE_S));
 }
 
 enum outcome recording_open(struct recording *recording, const char *path,
 			    const struct options *options, const struct replay_observer *observer,
 			    struct error *err)
 {
-	struct progress progress = { path, clock_now_us() + PROGRESS_US };
-	const struct replay_observer plain = { .progress = show_progress, .context = &progress };
+	const struct replay_observer plain = { .progress = show_progress };
 	enum outcome outcome = OUTCOME_DONE;
 
 	if (!textfile_check(options, err))

@@ -2,6 +2,7 @@
 #ifndef KEYTOP_APP_RECORDING_H
 #define KEYTOP_APP_RECORDING_H
 
+#include "analyze/history.h"
 #include "app/mode.h"
 #include "source/replay.h"
 
@@ -17,6 +18,9 @@ struct recording {
 MUST_CHECK enum outcome recording_open(struct recording *recording, const char *path,
 				       const struct options *options,
 				       const struct replay_observer *observer, struct error *err);
+
+/* An empty history whose timeline will keep the range, and drop the lead-in. */
+struct history *history_for_range(int64_t from_us, int64_t to_us);
 
 /* Warns of any damage that was met. */
 void recording_close(struct recording *recording);

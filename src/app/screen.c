@@ -6,6 +6,7 @@
 #include "util/text.h"
 
 #define MESSAGE_US (5 * SECOND_US)
+#define SLOWEST_FRAME_US (150 * MILLISECOND_US)
 /* What the chart of a copied finding shows. */
 #define COPIED_S 120
 
@@ -84,15 +85,15 @@ static void copy(struct screen *screen, const struct command *command)
 
 static void take_signals(struct screen *screen)
 {
-	if (signals_take(SIGNAL_SUSPEND)) {
+	bool suspended = signals_take(SIGNAL_SUSPEND);
+
+	if (suspended) {
 		ui_suspend(screen->ui);
 		signals_suspend();
-		(void)signals_take(SIGNAL_CONTINUED);
-		ui_resume(screen->ui);
-		screen->dirty = true;
 	}
-	/* After SIGSTOP, which gave no chance to hand the terminal back. */
-	if (signals_take(SIGNAL_CONTINUED)) {
+	screen->quit |= signals_stop() != 0;
+	/* A job that is killed while it is stopped must not reach for the terminal again. */
+	if ((signals_take(SIGNAL_CONTINUED) || suspended) && !screen->quit) {
 		ui_resume(screen->ui);
 		screen->dirty = true;
 	}
@@ -100,12 +101,25 @@ static void take_signals(struct screen *screen)
 		ui_resize(screen->ui);
 		screen->dirty = true;
 	}
-	screen->quit |= signals_stop() != 0;
+}
+
+static void draw(struct screen *screen)
+{
+	if (screen->dirty && !screen->quit) {
+		ui_draw(screen->ui, &screen->scene);
+		screen->drawn_us = clock_now_us();
+	}
+	screen->dirty = false;
 }
 
 bool screen_next_command(struct screen *screen, struct command *command)
 {
 	take_signals(screen);
+	/* A key that is held down may repeat as fast as it is obeyed, and leave no pause to draw
+	 * in. */
+	if (screen->obeying && clock_now_us() >= screen->drawn_us + SLOWEST_FRAME_US)
+		draw(screen);
+	screen->obeying = true;
 	while (!screen->quit && ui_read_key(screen->ui, &screen->scene, command)) {
 		screen->dirty = true;
 		screen->scene.message = NULL;
@@ -120,9 +134,8 @@ bool screen_next_command(struct screen *screen, struct command *command)
 		screen->scene.message = NULL;
 		screen->dirty = true;
 	}
-	if (screen->dirty && !screen->quit)
-		ui_draw(screen->ui, &screen->scene);
-	screen->dirty = false;
+	screen->obeying = false;
+	draw(screen);
 	return false;
 }
 

@@ -11,8 +11,9 @@ struct screen {
 	struct scene scene;
 	struct report *report; /* the scene's, owned here */
 	struct error message;
-	int64_t message_until_us;
-	bool dirty; /* set it after changing the scene */
+	int64_t message_until_us, drawn_us;
+	bool obeying; /* the last call gave a command */
+	bool dirty;   /* set it after changing the scene */
 	bool quit;
 };
 

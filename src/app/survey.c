@@ -4,53 +4,71 @@
 #include "app/console.h"
 #include "app/recording.h"
 #include "app/signals.h"
+#include "output/course.h"
 #include "output/finding.h"
-#include "output/json.h"
 
-static void begin(struct survey *survey, int64_t from_us)
+static void add(void *window, const struct record *record)
 {
-	*survey = (struct survey){ .from_us = from_us,
-				   .window = window_new(from_us),
-				   .timeline = timeline_new(LONGEST_TIMELINE_S) };
+	window_add(window, record);
 }
 
-static void add(void *context, const struct record *record)
+void survey_follow(struct survey *survey, struct watch *watch)
 {
-	struct survey *survey = context;
-
-	window_add(survey->window, record);
-	timeline_add(survey->timeline, record);
-}
-
-void survey_follow(struct survey *survey, struct watch *watch, int64_t from_us)
-{
-	begin(survey, from_us);
+	*survey = (struct survey){ .from_us = watch->now_us, .window = window_new(watch->now_us) };
 	watch->observe = add;
-	watch->context = survey;
+	watch->context = survey->window;
+	if (!watch->memory)
+		return;
+	replay_seek(watch->memory, 0);
+	for (struct record *record; (record = replay_next(watch->memory, INT64_MAX));) {
+		window_add(survey->window, record);
+		record_free(record);
+	}
+	replay_close(watch->memory);
+	watch->memory = NULL;
 }
 
-void survey_end(struct survey *survey, struct watch *watch)
+bool survey_end(struct survey *survey, struct watch *watch, struct error *err)
 {
-	watch->observe = NULL;
-	survey->report = report_build(survey->window, survey->timeline, watch->now_us);
+	watch_flush(watch);
+	survey->history = watch->history;
+	watch->history = NULL;
+	survey->report =
+		report_build(survey->window, history_timeline(survey->history), watch->now_us);
 	if (watch->recorder)
 		recorder_set_range(watch->recorder, survey->from_us, watch->now_us);
+	return watch_close(watch, survey->report, err);
 }
 
 void survey_replay(struct survey *survey, struct replay *replay, int64_t from_us, int64_t to_us)
 {
-	begin(survey, from_us);
-	replay_seek(replay, from_us - RECORD_LEAD_IN_US);
+	*survey = (struct survey){ .from_us = from_us,
+				   .window = window_new(from_us),
+				   .history = history_for_range(from_us, to_us) };
+	replay_seek(replay, from_us - HISTORY_LEAD_IN_US);
 	for (struct record *record; !signals_stop() && (record = replay_next(replay, to_us));) {
-		add(survey, record);
-		record_free(record);
+		window_add(survey->window, record);
+		console_progress("Summing up", ratio((double)(record->time_us - from_us),
+						     (double)(to_us - from_us)));
+		history_add(survey->history, record);
 	}
-	survey->report = report_build(survey->window, survey->timeline, to_us);
+	history_advance(survey->history, to_us);
+	survey->report = report_build(survey->window, history_timeline(survey->history), to_us);
+}
+
+struct report *survey_take_report(struct survey *survey)
+{
+	struct report *report = survey->report;
+
+	survey->report = NULL;
+	survey_free(survey);
+	return report;
 }
 
 int survey_print(const struct survey *survey, const struct options *options, struct error *err)
 {
 	const struct report *report = survey->report;
+	const struct timeline *timeline = history_timeline(survey->history);
 	struct buffer out = { 0 };
 	struct document doc = { .out = &out, .style = console_style(options) };
 	/* The nearest whole seconds: one that was barely seen would be a false dip or peak. */
@@ -58,12 +76,19 @@ int survey_print(const struct survey *survey, const struct options *options, str
 			     (report->time_us + SECOND_US / 2) / SECOND_US };
 	int status = OUTCOME_DONE;
 
-	if (options->mode == MODE_CHECK)
+	if (options->mode == MODE_CHECK) {
 		status = (int)check_write(&out, report, options->thresholds);
-	else if (options->form == FORM_JSON)
-		json_print(&out, json_of_report(report), false);
-	else
-		finding_write(&doc, report, survey->timeline, span);
+	} else if (options->form == FORM_JSON) {
+		json_t *json = json_of_report(report);
+
+		json_put(json, "timeline", json_of_course(timeline, span));
+		json_print(&out, json, false);
+	} else {
+		/* A blank line sets it off from what the command has printed. */
+		if (options->command && console_rows())
+			buffer_add_char(&out, '\n');
+		finding_write(&doc, report, timeline, span);
+	}
 	return console_print(&out, err) ? status : OUTCOME_FAILED;
 }
 
@@ -71,6 +96,6 @@ void survey_free(struct survey *survey)
 {
 	if (survey->report)
 		report_free(survey->report);
-	timeline_free(survey->timeline);
+	history_free(survey->history);
 	window_free(survey->window);
 }

@@ -7,15 +7,16 @@
 struct survey {
 	int64_t from_us;
 	struct window *window;
-	struct timeline *timeline;
-	struct report *report; /* once it has ended */
+	/* Once it has ended: */
+	struct history *history;
+	struct report *report;
 };
 
-/* Takes the watch's records from here on. Those up to from_us only supply state. */
-void survey_follow(struct survey *survey, struct watch *watch, int64_t from_us);
+/* Starts at the watch's present. If the watch has had records, it needs them in its memory. */
+void survey_follow(struct survey *survey, struct watch *watch);
 
-/* Ends it at the watch's present, and notes the span in the recording. */
-void survey_end(struct survey *survey, struct watch *watch);
+/* Reads the server a last time, and closes the watch. There is a report even if that fails. */
+MUST_CHECK bool survey_end(struct survey *survey, struct watch *watch, struct error *err);
 
 /* All in one. If keytop is asked to stop, it covers less. */
 void survey_replay(struct survey *survey, struct replay *replay, int64_t from_us, int64_t to_us);
@@ -23,6 +24,9 @@ void survey_replay(struct survey *survey, struct replay *replay, int64_t from_us
 /* Prints the report in the form that the options ask for. The status of --check, or an outcome. */
 MUST_CHECK int survey_print(const struct survey *survey, const struct options *options,
 			    struct error *err);
+
+/* Frees all but the report, which is then the caller's. */
+struct report *survey_take_report(struct survey *survey);
 
 void survey_free(struct survey *survey);
 

@@ -48,7 +48,10 @@ void watch_mark(struct watch *watch, const char *name);
 /* Why the recording or the metrics are not being written, or NULL. */
 const char *watch_fault(const struct watch *watch);
 
-/* The metrics end with the last report, or with the present if that is NULL. False on a fault. */
+/*
+ * The metrics end with the last report, or with the present if that is NULL. Only then is the
+ * history needed. False on a fault.
+ */
 MUST_CHECK bool watch_close(struct watch *watch, const struct report *last, struct error *err);
 
 #endif

@@ -49,19 +49,21 @@ static struct trend read_trend(const struct chart *chart, enum series series, co
 static const char *glyph(struct chart *chart, int point, double value, double top)
 {
 	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	static const char *const plain[] = { ".", ":", "-", "=", "+", "*", "#", "@" };
-	const double levels = (double)ARRAY_LEN(blocks);
+	static const char *const plain[] = { "_", "_", "-", "-", "=", "*", "#", "#" };
+	const size_t levels = ARRAY_LEN(blocks);
 
 	if (!is_known(value)) {
 		bool reset = timeline_reset(chart->timeline, point_span(chart, point));
 
 		chart->has_reset |= reset;
 		chart->has_gap |= !reset;
-		return reset ? "!" : "?";
+		return reset ? "R" : "?";
 	}
 	if (value <= 0)
-		return "_";
-	return (chart->ascii ? plain : blocks)[(int)fmin(value / top * levels, levels - 1)];
+		return chart->ascii ? "." : "·";
+	return (chart->ascii
+			? plain
+			: blocks)[MIN((size_t)(fmin(value / top, 1) * (double)levels), levels - 1)];
 }
 
 static void add_trend(struct chart *chart, const struct trend *trend, double top,
@@ -150,5 +152,5 @@ void chart_write(struct document *doc, const struct report *report, const struct
 		document_paragraph(doc, "In the chart, %s%s%s.",
 				   chart.has_gap ? "? is no sample" : "",
 				   chart.has_gap && chart.has_reset ? " and " : "",
-				   chart.has_reset ? "! is a reset of the server's counters" : "");
+				   chart.has_reset ? "R is a reset of the server's counters" : "");
 }

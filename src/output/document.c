@@ -176,18 +176,46 @@ static void add_fenced(struct buffer *out, int indent, const char *language, con
 	buffer_free(&fence);
 }
 
+/* The length of the first statement. Where quoting gets subtle, all the rest counts as one. */
+static size_t statement_length(const char *sql)
+{
+	char closer = '\0';
+
+	for (const char *at = sql; *at; at++) {
+		if (*at == '\\' || starts_with(at, "]]"))
+			break;
+		if (closer) {
+			if (*at == closer)
+				closer = '\0';
+		} else if (*at == '$' || starts_with(at, "--") || starts_with(at, "/*")) {
+			break;
+		} else if (strchr("'\"[", *at)) {
+			closer = (char)(*at == '[' ? ']' : *at);
+		} else if (starts_with(at, "; ")) {
+			return (size_t)(at + 1 - sql);
+		}
+	}
+	return strlen(sql);
+}
+
 void document_sql(struct document *doc, const char *sql)
 {
-	struct buffer line = { 0 };
+	int indent = doc->item_indent + (doc->style.markdown ? 0 : INDENT);
+	struct arena arena = { 0 };
+	struct buffer lines = { 0 };
 
-	buffer_printf(&line, "%*s", doc->item_indent + (doc->style.markdown ? 0 : INDENT), "");
-	text_escape(&line, sql, doc->style.ascii);
-	buffer_add_char(&line, '\n');
+	for (const char *rest = shown(doc, &arena, sql); *rest; rest += strspn(rest, " ")) {
+		size_t length = statement_length(rest);
+
+		buffer_printf(&lines, "%*s%.*s\n", indent, "", (int)length, rest);
+		rest += length;
+	}
 	if (doc->style.markdown)
-		add_fenced(doc->out, doc->item_indent, "sql", line.bytes);
+		add_fenced(doc->out, doc->item_indent, "sql", buffer_text(&lines));
 	else
-		buffer_add(doc->out, line.bytes);
-	buffer_free(&line);
+		buffer_add(doc->out, buffer_text(&lines));
+	buffer_free(&lines);
+	arena_free(&arena);
 }
 
 void table_column(struct table *table, const char *title, enum alignment alignment)

@@ -28,7 +28,7 @@ void document_paragraph(struct document *doc, const char *format, ...) PRINTF_LI
 /* An item of a list: numbered, or with a bullet if number is 0. */
 void document_item(struct document *doc, int number, const char *format, ...) PRINTF_LIKE(3, 4);
 
-/* SQL under the last item. It stays on one line, so that it can be pasted. */
+/* SQL under the last item. No statement is folded, so that it can be pasted. */
 void document_sql(struct document *doc, const char *sql);
 
 enum alignment {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "output/chart.h"
+#include "output/course.h"
 #include "util/format.h"
 
 /* The JSON has the rest. */
@@ -282,6 +283,8 @@ void finding_write(struct document *doc, const struct report *report,
 	write_caveats(doc, report);
 	if (report->samples > 0)
 		chart_write(doc, report, timeline, span);
+	if (timeline)
+		course_write(doc, timeline, span);
 	write_sentences(doc, "Evidence", verdict->evidence);
 	write_sentences(doc, "Ruled out", verdict->ruled_out);
 	write_advice(doc, verdict, false);

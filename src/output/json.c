@@ -71,48 +71,53 @@ void json_print(struct buffer *out, json_t *value, bool one_line)
 	json_decref(value);
 }
 
-static void put(json_t *object, const char *key, json_t *value)
+void json_put(json_t *object, const char *key, json_t *value)
 {
 	(void)json_object_set_new(object, key, value);
 }
 
+void json_add(json_t *array, json_t *value)
+{
+	(void)json_array_append_new(array, value);
+}
+
 static void put_text(json_t *object, const char *key, const char *text)
 {
-	put(object, key, json_of_text(text));
+	json_put(object, key, json_of_text(text));
 }
 
 static void put_number(json_t *object, const char *key, double value)
 {
-	put(object, key, json_of_number(value));
+	json_put(object, key, json_of_number(value));
 }
 
 /* For numbers whose zero means that there is none. */
 static void put_nonzero(json_t *object, const char *key, int64_t value)
 {
-	put(object, key, value ? json_integer(value) : json_null());
+	json_put(object, key, value ? json_integer(value) : json_null());
 }
 
 static void put_flag(json_t *object, const char *key, bool flag)
 {
-	put(object, key, json_boolean(flag));
+	json_put(object, key, json_boolean(flag));
 }
 
 /* Each of these adds an empty container and returns it, borrowed, to be filled. */
 static json_t *put_array(json_t *object, const char *key)
 {
-	put(object, key, json_array());
+	json_put(object, key, json_array());
 	return json_object_get(object, key);
 }
 
 static json_t *put_object(json_t *object, const char *key)
 {
-	put(object, key, json_object());
+	json_put(object, key, json_object());
 	return json_object_get(object, key);
 }
 
 static json_t *add_object(json_t *array)
 {
-	(void)json_array_append_new(array, json_object());
+	json_add(array, json_object());
 	return json_array_get(array, json_array_size(array) - 1);
 }
 
@@ -121,17 +126,17 @@ static void put_sentences(json_t *object, const char *key, struct sentences sent
 	json_t *array = put_array(object, key);
 
 	for (size_t i = 0; i < sentences.count; i++)
-		(void)json_array_append_new(array, json_of_text(sentences.items[i]));
+		json_add(array, json_of_text(sentences.items[i]));
 }
 
 static void fill_verdict(json_t *json, const struct verdict *verdict)
 {
 	put_text(json, "id", verdict_id_name(verdict->id));
 	put_text(json, "confidence", confidence_name(verdict->confidence));
-	put(json, "key_is_cause",
-	    verdict->key_is_cause == ANSWER_UNKNOWN
-		    ? json_null()
-		    : json_boolean(verdict->key_is_cause == ANSWER_YES));
+	json_put(json, "key_is_cause",
+		 verdict->key_is_cause == ANSWER_UNKNOWN
+			 ? json_null()
+			 : json_boolean(verdict->key_is_cause == ANSWER_YES));
 	put_text(json, "database", verdict->database);
 	put_text(json, "object", verdict->object);
 	put_number(json, "sessions", verdict->sessions);
@@ -185,15 +190,15 @@ static void fill_hot_page(json_t *json, const struct hot_page_row *page)
 	put_text(json, "kind", object_kind_ids[page->kind]);
 	put_text(json, "role", page_role_ids[page->role]);
 	put_nonzero(json, "file", page->file);
-	put(json, "block", json_integer(page->block));
+	json_put(json, "block", json_integer(page->block));
 	put_number(json, "place", page->place);
 	put_number(json, "sessions", page->sessions);
 	put_flag(json, "pins", page->pins);
 	put_text(json, "position", page_position_ids[page->position]);
 	put_flag(json, "position_read", page->position_read);
-	put(json, "moving",
-	    page->motion == MOTION_UNKNOWN ? json_null()
-					   : json_boolean(page->motion == MOTION_MOVING));
+	json_put(json, "moving",
+		 page->motion == MOTION_UNKNOWN ? json_null()
+						: json_boolean(page->motion == MOTION_MOVING));
 	put_text(json, "motion", motions[page->motion]);
 	put_number(json, "looks_seen", page->looks_seen);
 
@@ -204,7 +209,7 @@ static void fill_hot_page(json_t *json, const struct hot_page_row *page)
 		json_t *sighting = add_object(list);
 
 		put_text(sighting, "time", format_iso8601(seen->time_us).text);
-		put(sighting, "block", json_integer(seen->block));
+		json_put(sighting, "block", json_integer(seen->block));
 		put_number(sighting, "place", seen->place);
 		put_number(sighting, "sessions", seen->sessions);
 		put_text(sighting, "position", page_position_ids[seen->position]);
@@ -246,7 +251,7 @@ static void fill_session(json_t *json, const struct session_row *row)
 {
 	const struct session *session = &row->session;
 
-	put(json, "id", json_integer(session->id));
+	json_put(json, "id", json_integer(session->id));
 	put_text(json, "user", session->user);
 	put_text(json, "application", session->application);
 	put_text(json, "client", session->client);
@@ -306,7 +311,7 @@ static void put_server(json_t *json, const struct server *server)
 	put_nonzero(json, "port", server->port);
 	put_text(json, "user", server->user);
 	put_text(json, "database", server->database);
-	put(json, "standby", server->engine ? json_boolean(server->standby) : json_null());
+	json_put(json, "standby", server->engine ? json_boolean(server->standby) : json_null());
 	put_nonzero(json, "cores", server->cores);
 	put_number(json, "cache_bytes", server->engine ? server->cache_bytes : UNKNOWN);
 }
@@ -319,10 +324,18 @@ static void put_coverage(json_t *json, const struct report *report)
 	put_text(json, "outage", report->outage);
 	put_flag(json, "reset", report->reset);
 	put_number(json, "window_s", report->window_s);
-	put(json, "samples", json_integer(report->samples));
+	json_put(json, "samples", json_integer(report->samples));
 	put_number(json, "sample_hz", report->sample_hz);
 	put_number(json, "page_looks", report->looks);
 	put_number(json, "cost_share", report->cost_share);
+}
+
+static void put_classes(json_t *json, const char *key, const double values[CLASS_COUNT])
+{
+	json_t *classes = put_object(json, key);
+
+	for (enum wait_class class_ = 0; class_ < CLASS_COUNT; class_++)
+		put_number(classes, wait_class_id(class_), values[class_]);
 }
 
 static void put_load(json_t *json, const struct report *report)
@@ -336,11 +349,7 @@ static void put_load(json_t *json, const struct report *report)
 	put_number(json, "page_image_share", report->page_image_share);
 	put_number(json, "log_flush_ms", report->log_flush_ms);
 	put_number(json, "data_read_ms", report->data_read_ms);
-
-	json_t *classes = put_object(json, "classes");
-
-	for (int i = 0; i < CLASS_COUNT; i++)
-		put_number(classes, wait_class_id((enum wait_class)i), report->class_sessions[i]);
+	put_classes(json, "classes", report->class_sessions);
 }
 
 json_t *json_of_report(const struct report *report)
@@ -361,5 +370,30 @@ json_t *json_of_report(const struct report *report)
 	PUT_LIST(json, "statements", report->statements, report->n_statements, fill_statement);
 	PUT_LIST(json, "sessions", report->sessions, report->n_sessions, fill_session);
 	PUT_LIST(json, "unavailable", report->unavailable, report->n_unavailable, fill_unavailable);
+	return json;
+}
+
+json_t *json_of_throughput_change(const struct change *change, enum metric metric)
+{
+	json_t *json = json_object();
+
+	put_text(json, "metric", metric_id(metric));
+	put_number(json, "throughput_pct", change->throughput_pct);
+	put_number(json, "noise_pct", change->noise_pct);
+	put_text(json, "result", change_result_id(change->result));
+	return json;
+}
+
+json_t *json_of_unit_cost(const struct unit_cost *cost, enum metric metric)
+{
+	double class_ms[CLASS_COUNT] = { 0 };
+	json_t *json = json_object();
+
+	for (enum wait_cause cause = 0; cause < CAUSE_COUNT; cause++)
+		class_ms[wait_class_of(cause)] += cost->cause_ms[cause];
+	put_text(json, "per", metric_unit(metric));
+	put_number(json, "wait_ms", cost->wait_ms);
+	put_number(json, "log_bytes", cost->log_bytes);
+	put_classes(json, "class_ms", class_ms);
 	return json;
 }

@@ -3,6 +3,8 @@ libkeytop_a_SOURCES += \
 	src/output/chart.h \
 	src/output/check.c \
 	src/output/check.h \
+	src/output/course.c \
+	src/output/course.h \
 	src/output/document.c \
 	src/output/document.h \
 	src/output/finding.c \
