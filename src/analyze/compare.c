@@ -234,6 +234,17 @@ PRINTF_LIKE(2, 3) static void note(struct comparison *comparison, const char *fo
 	va_end(args);
 }
 
+/* As when a file is named twice. Its rounds then agree better than any real ones. */
+static bool repeats_a_round(const struct variant *variant)
+{
+	for (size_t i = 0; i < variant->n_rounds; i++)
+		for (size_t j = 0; j < i; j++)
+			if (variant->rounds[i]->time_us == variant->rounds[j]->time_us &&
+			    variant->rounds[i]->samples == variant->rounds[j]->samples)
+				return true;
+	return false;
+}
+
 static void note_variant(struct comparison *comparison, const struct variant *variant)
 {
 	const struct engine *engine = variant->report.server.engine;
@@ -246,6 +257,9 @@ static void note_variant(struct comparison *comparison, const struct variant *va
 	if (unmeasured > 0)
 		note(comparison, "%s: throughput is unknown in %zu of %zu rounds.", variant->label,
 		     unmeasured, variant->n_rounds);
+	if (repeats_a_round(variant))
+		note(comparison, "%s: one run is counted twice, so the noise is understated.",
+		     variant->label);
 	if (reset)
 		note(comparison, "%s: the server's counters were reset during a round.",
 		     variant->label);

@@ -67,6 +67,15 @@ static double noise_between(const struct tally *a, const struct tally *b)
 	return MAX(hypot(between_runs, at_edges), least_noise);
 }
 
+/* With few rows or commits, chance alone moves their number. As a share of the baseline. */
+static double counting_noise(const struct tally *baseline, const struct tally *variant)
+{
+	double rate = (tally_mean(baseline) + tally_mean(variant)) / 2;
+	double variance = ratio(rate, baseline->seconds) + ratio(rate, variant->seconds);
+
+	return or_zero(2 * sqrt(variance) / tally_mean(baseline));
+}
+
 struct change change_between(const struct tally *baseline, const struct tally *variant)
 {
 	double difference = ratio(tally_mean(variant), tally_mean(baseline)) - 1;
@@ -76,12 +85,10 @@ struct change change_between(const struct tally *baseline, const struct tally *v
 
 	/* The noise is a factor: slower by it is a smaller percentage than faster by it. */
 	double noise = noise_between(baseline, variant);
-	struct change change = { CHANGE_WITHIN_NOISE, difference * 100, noise * 100 };
+	double margin = difference < 0 ? -expm1(-noise) : expm1(noise);
+	struct change change = { CHANGE_WITHIN_NOISE, difference * 100,
+				 hypot(margin, counting_noise(baseline, variant)) * 100 };
 
-	if (difference < 0)
-		change.noise_pct = -expm1(-noise) * 100;
-	else
-		change.noise_pct = expm1(noise) * 100;
 	if (fabs(change.throughput_pct) > change.noise_pct)
 		change.result = difference > 0 ? CHANGE_FASTER : CHANGE_SLOWER;
 	return change;

@@ -30,11 +30,16 @@ static struct timeline_verdict longest_verdict(const struct timeline *timeline, 
 
 static void measure(struct phase *phase, const struct timeline *timeline, enum series metric)
 {
-	struct span span = phase->span;
+	int64_t from_us = phase->span.from * SECOND_US, to_us = phase->span.to * SECOND_US;
 	double most = 0;
+
+	comparison_trim(timeline, &from_us, &to_us);
+
+	struct span span = { from_us / SECOND_US, to_us / SECOND_US };
 
 	if (span.to - span.from >= SETTLING_SECONDS + LEAST_SECONDS)
 		span.from += SETTLING_SECONDS;
+	phase->measured_s = (double)(span.to - span.from);
 	phase->throughput = timeline_value(timeline, metric, span);
 	phase->sessions = timeline_value(timeline, SERIES_SESSIONS, span);
 	phase->top_cause = CAUSE_CPU;
@@ -57,8 +62,8 @@ static struct tally tally_of(const struct phase *phase)
 {
 	struct tally tally = { 0 };
 
-	if (phase->span.to - phase->span.from >= LEAST_SECONDS)
-		tally_add(&tally, phase->throughput, (double)(phase->span.to - phase->span.from));
+	if (phase->measured_s >= LEAST_SECONDS)
+		tally_add(&tally, phase->throughput, phase->measured_s);
 	return tally;
 }
 

@@ -7,6 +7,7 @@
 struct phase {
 	const char *name; /* of the mark that begins it; "start" before the first mark */
 	struct span span;
+	double measured_s; /* less than the span: idle ends and the first moments are left out */
 	double throughput, sessions;
 	double cause_sessions[CAUSE_COUNT];
 	enum wait_cause top_cause; /* the largest wait, or CAUSE_CPU if there is none */

@@ -145,7 +145,7 @@ static bool prepare(struct recorder *recorder)
 
 char *recorder_default_label(const char *path)
 {
-	static const char *const extensions[] = { ".gz", ".jsonl", ".json", ".keytop", ".rec" };
+	static const char *const extensions[] = { ".gz", ".jsonl", ".json", ".ktop", ".rec" };
 	const char *slash = strrchr(path, '/');
 	char *label = xstrdup(slash ? slash + 1 : path);
 

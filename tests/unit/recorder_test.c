@@ -133,7 +133,7 @@ TEST(a_pipe_gets_a_sound_stream)
 TEST(the_label_defaults_to_the_bare_file_name)
 {
 	static const char *const cases[][2] = {
-		{ "runs/before.keytop", "before" },
+		{ "runs/before.ktop", "before" },
 		{ "a.b/v1.2.jsonl.gz", "v1.2" },
 		{ "plain", "plain" },
 		{ ".gz", ".gz" },
