@@ -1,6 +1,11 @@
 bin_PROGRAMS += keytop
 keytop_SOURCES = src/app/main.c
 
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = contrib/completion/keytop
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = contrib/completion/_keytop
+
 libkeytop_a_SOURCES += \
 	src/app/console.c \
 	src/app/console.h \

@@ -137,10 +137,12 @@ static void write_episodes(struct document *doc, const struct timeline *timeline
 	for (const struct episode *it = episodes.items; it < episodes.items + episodes.count;
 	     it++) {
 		const char *object = it->verdict.object;
+		/* The few samples at the edges of a gap do not speak for it. */
+		bool seen = it->verdict.id != VERDICT_INSUFFICIENT_DATA;
 
 		begin_row(&table, span, it->span,
-			  timeline_value(timeline, SERIES_SESSIONS, it->span),
-			  timeline_value(timeline, SERIES_COMMITS, it->span));
+			  seen ? timeline_value(timeline, SERIES_SESSIONS, it->span) : UNKNOWN,
+			  seen ? timeline_value(timeline, SERIES_COMMITS, it->span) : UNKNOWN);
 		table_cellf(&table, "%s%s%s", verdict_id_name(it->verdict.id), object ? " on " : "",
 			    object ? object : "");
 	}
