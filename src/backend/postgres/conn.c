@@ -110,6 +110,18 @@ static enum open_status open_conn(const struct target *target, const struct wake
 	return OPEN_OK;
 }
 
+static void give_notice(struct conn *conn, enum probe_status status)
+{
+	const struct probe_call *call = conn->call;
+	/* A wire that was closed is no news: it is opened again within seconds. */
+	bool closed = status == PROBE_LOST && clock_now_us() < call->deadline_us;
+
+	if (status == PROBE_OK && !probes[call->kind].gives_notice)
+		pg_notify(conn, (int)call->kind, NULL, NULL);
+	else if (status != PROBE_OK && !closed && call->kind != PROBE_DENSITY)
+		pg_notify(conn, (int)call->kind, call->err.message, NULL);
+}
+
 static enum probe_status probe(struct conn *conn, struct probe_call *call)
 {
 	enum probe_status status = PROBE_OK;
@@ -121,15 +133,13 @@ static enum probe_status probe(struct conn *conn, struct probe_call *call)
 		status = pg_read_facts(conn);
 	if (status == PROBE_OK)
 		status = probes[call->kind].run(conn);
-	if (!conn->wire) {
+	if (conn->wire) {
+		give_notice(conn, status);
+		/* What was lost is then only a wire into another database. */
+		status = status == PROBE_LOST ? PROBE_TIMEOUT : status;
+	} else {
 		status = PROBE_LOST;
 		call->err = conn->loss;
-	} else if (status == PROBE_LOST) {
-		status = PROBE_TIMEOUT; /* only a wire into another database */
-	} else if (status != PROBE_OK && call->kind != PROBE_DENSITY) {
-		pg_notify(conn, (int)call->kind, call->err.message, NULL);
-	} else if (!probes[call->kind].gives_notice) {
-		pg_notify(conn, (int)call->kind, NULL, NULL);
 	}
 	pg_restate(conn);
 	arena_free(&conn->scratch);

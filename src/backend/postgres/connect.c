@@ -264,6 +264,18 @@ enum open_status pg_connect_to(const struct pg_route *route, const char *databas
 	return end_attempt(&attempt, status, wire, err);
 }
 
+/* An "@" or a "/" in a URI's password puts a part of it where errors would quote it. */
+static bool is_misread_uri(const char *name, const struct pg_route *route)
+{
+	const char *host = route_get(route, "host"), *port = route_get(route, "port");
+
+	if (!name || !strstr(name, "://") || !strchr(name, '@'))
+		return false;
+	/* An "@" in front names a socket in the abstract namespace. */
+	return (host && *host && strchr(host + 1, '@') && *host != '/') ||
+	       (port && port[strspn(port, "0123456789,")]);
+}
+
 /* As in psql, what a connection string says overrides the flags. */
 static bool plan_route(const struct target *target, struct pg_route *route, struct error *err)
 {
@@ -281,6 +293,9 @@ static bool plan_route(const struct target *target, struct pg_route *route, stru
 	else
 		route_set(route, "dbname", name);
 	route_set(route, "client_encoding", "SQL_ASCII");
+	if (!complaint && is_misread_uri(name, route))
+		return error_set(
+			err, "the URI is malformed: in a password, write @ as %%40 and / as %%2F");
 	if (!complaint)
 		return true;
 	/* libpq quotes the part that it could not read, which may be the password. */
