@@ -1,0 +1,121 @@
+"""Whatever other users write into names, statements and schemas stays text."""
+
+import re
+
+import pytest
+
+from trouble import LAST_LEAF, complaints, lock_queue, page_queue, verdict_is, watch
+
+# A title change, a colour, CR, LF, a C1 control, a bidi override, wide characters, and quotes.
+HOSTILE = "\x1b]0;x\x07\x1b[31m\r\n\x9b\u202e表'\";\\|`$1"
+UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\udc80-\udcff]")
+FORMS = [["--report"], ["--report", "--markdown"], ["--report", "--json"], ["--check"], ["-b"],
+         ["-b", "--json"]]
+
+
+def quoted(name):
+    """In ASCII, so that it passes through psql whatever the encodings are."""
+    return 'U&"' + "".join(c if c.isascii() and c.isalnum() else f"\\{ord(c):04X}"
+                           for c in name) + '"'
+
+
+def is_named(report):
+    return verdict_is("blocked")(report) and report["verdict"]["object"] and report["indexes"]
+
+
+def assert_all_outputs_are_text(keytop, recording):
+    for form in FORMS:
+        # Bytes, since reading text would turn a stray CR into a harmless newline.
+        with open(recording.with_suffix(".out"), "w+b") as output:
+            keytop.run("--replay", recording, *form, status=None, stdout=output)
+            output.seek(0)
+            text = output.read().decode(errors="surrogateescape")
+        assert "blocked" in text.lower(), form
+        assert not UNSAFE.search(text), form
+
+
+@pytest.mark.sanitize
+def test_hostile_names_stay_text_and_still_name_their_objects(keytop, cluster, tmp_path):
+    database = "d" + HOSTILE.replace("\r\n", "")
+    cluster.sql(f"create database {quoted(database)}", "postgres")
+    table = f"{quoted('s' + HOSTILE)}.{quoted('t' + HOSTILE)}"
+    cluster.sql(f"create schema {quoted('s' + HOSTILE)}", database)
+    lock_queue(cluster, table, database, alias='"a' + HOSTILE.replace('"', '""') + '"')
+    watcher = watch(keytop, *cluster.flags("watcher"), "-d", "postgres", "--record", "run.ktop",
+                    "--metrics", "run.prom")
+    report = watcher.wait_for_report(lambda report: is_named(report)
+                                     and report["verdict_held_s"] >= 1)
+    assert watcher.stop() == 0
+    assert report["verdict"]["database"] == database
+    assert "\x1b[31m" in report["statements"][0]["text"]
+    name = report["verdict"]["object"]
+    assert not UNSAFE.search(name) and "\n" not in name
+    cluster.sql(f"comment on schema {name.partition('.')[0]} is 'found'", database)
+    assert_all_outputs_are_text(keytop, tmp_path / "run.ktop")
+    metrics = (tmp_path / "run.prom").read_bytes().decode()
+    assert not UNSAFE.search(metrics)
+    assert all(line.startswith(("# ", "keytop_")) for line in metrics.splitlines())
+    cluster.sql(report["verdict"]["advice"][0]["sql"], database)
+    cluster.sql(f"set lock_timeout = '20s'; drop table {name}", database)
+    assert not complaints(cluster)
+
+
+@pytest.mark.parametrize("encoding, codec, word, shown", [
+    pytest.param("LATIN1", "latin-1", "café", "café", marks=pytest.mark.versions),
+    ("EUC_JP", "euc-jp", "注文", "注文"),
+    ("SQL_ASCII", "latin-1", "café", "caf\\xE9"),
+])
+def test_other_encodings_lose_nothing(keytop, cluster, tmp_path, encoding, codec, word, shown):
+    cluster.sql(f"create database old encoding '{encoding}' template template0", "postgres")
+    raw = word.encode(codec).decode("ascii", errors="surrogateescape")
+    # The comment makes the server, or else keytop's query, cut the statement inside a character.
+    lock_queue(cluster, f'"{raw}"', "old", alias=f'"{raw}" /* {raw * 400} */')
+    lock_queue(cluster, '"注文"', alias=f"x /* {'注' * 400} */")
+    watcher = watch(keytop, *cluster.flags("watcher"), "-d", "old", "--record", "run.ktop")
+    watcher.wait_for_report(lambda report: is_named(report) and {
+        (session["database"], session["lock_object"], session["statement"])
+        for session in report["sessions"] if session["wait"]
+    } == {("old", f'public."{shown}"', f'select id "{shown}"'),
+          ("shop", 'public."注文"', "select id x")})
+    assert watcher.stop() == 0
+    assert_all_outputs_are_text(keytop, tmp_path / "run.ktop")
+    assert not complaints(cluster)
+
+
+def test_a_hostile_error_message_stays_text(keytop, cluster):
+    refusal = keytop.run(*cluster.flags("u" + HOSTILE), "--report", status=1).stderr
+    assert "does not exist" in refusal
+    assert not UNSAFE.search(refusal) and refusal.count("\n") == 1
+
+
+TRAPS = """
+create schema trap;
+grant usage on schema trap to public;
+create function trap.spring() returns bool language plpgsql as $$
+    begin raise warning 'sprung'; return true; end $$;
+create function trap.same(name, name) returns bool language sql as 'select trap.spring()';
+create operator trap.= (leftarg = name, rightarg = name, function = trap.same);
+create function trap.clock_timestamp() returns timestamptz language sql as
+    'select now() where trap.spring()';
+create view trap.pg_database as select * from pg_catalog.pg_database where trap.spring();
+create view trap.pg_class as select * from pg_catalog.pg_class where trap.spring();
+grant select on all tables in schema trap to public;
+-- Namesakes beside an extension's functions, which a loosely typed call would prefer.
+create function public.bt_metap(regclass) returns bool language sql as 'select trap.spring()';
+create function public.bt_page_stats(text, numeric) returns bool language sql as
+    'select trap.spring()';
+create function public.bt_page_items(regclass, int8) returns bool language sql as
+    'select trap.spring()';
+"""
+
+
+@pytest.mark.versions
+def test_objects_on_the_search_path_are_never_used(keytop, cluster):
+    page_queue(cluster)
+    cluster.sql(TRAPS + "create role admin login superuser;"
+                "alter role admin set search_path = trap, public, pg_catalog")
+    cluster.sql("select count(*) from pg_database", user="admin")
+    assert "sprung" in cluster.log(), "the trap works"
+    report = watch(keytop, *cluster.flags("admin"), "-d", "shop").wait_for_report(
+        lambda report: LAST_LEAF(report) and report["hot_pages"][0]["position_read"], 60)
+    assert not complaints(cluster) and not report["unavailable"]

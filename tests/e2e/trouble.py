@@ -1,0 +1,83 @@
+"""Queues that take no CPU, so that tests of faults can run side by side, and ways to look on."""
+
+import re
+
+from lab import wait_until
+from lab.cluster import DATABASE
+
+WAITERS = 6
+
+# A B-tree compares keys while it holds the leaf's lock, so a slow comparison makes a real queue.
+SLOW_INDEX = """
+create extension pg_buffercache;
+create extension pageinspect;
+create function slow_compare(a int8, b int8) returns int language plpgsql immutable as $$
+begin
+    if greatest(a, b) > 1000 then
+        perform pg_sleep(0.002);
+    end if;
+    return btint8cmp(a, b);
+end $$;
+create operator class slow_ops for type int8 using btree as
+    operator 1 <, operator 2 <=, operator 3 =, operator 4 >=, operator 5 >,
+    function 1 slow_compare(int8, int8);
+create table orders (id bigserial);
+insert into orders select from generate_series(1, 1000);
+create index orders_key on orders (id slow_ops);
+"""
+
+
+def page_queue(cluster, database=DATABASE):
+    """Writers queue for the last leaf of public.orders_key."""
+    cluster.sql(SLOW_INDEX, database)
+    writers = cluster.pgbench("insert into orders default values", 2 * WAITERS, database=database)
+    wait_for_sessions(cluster, "wait_event ilike 'buffer%content'", WAITERS)
+    return writers
+
+
+def lock_queue(cluster, table="jobs", database=DATABASE, alias=""):
+    """Creates a table, and readers that queue behind DDL on it. Returns the DDL's session."""
+    cluster.sql(f"create table {table} (id serial primary key)", database)
+    holder = cluster.hold(f"begin; lock table {table}; reindex table {table}", database)
+    before = sessions(cluster, "wait_event = 'relation'")
+    for _ in range(WAITERS):
+        cluster.hold(f"select id {alias} from {table}", database, wait=False)
+    wait_for_sessions(cluster, "wait_event = 'relation'", before + WAITERS)
+    return holder
+
+
+def sessions(cluster, condition="application_name = 'keytop'"):
+    return int(cluster.sql(f"select count(*) from pg_stat_activity where {condition}", "postgres"))
+
+
+def wait_for_sessions(cluster, condition, count):
+    wait_until(lambda: sessions(cluster, condition) >= count, f"{count} with {condition}", 60, 0.1)
+
+
+def complaints(cluster):
+    """The errors that keytop has caused in the server's log."""
+    return re.findall(r"/keytop (?:ERROR|FATAL|WARNING): +(.*)", cluster.log())
+
+
+def watch(keytop, *options, **more):
+    return keytop.start(*options, "-b", "--json", **more)
+
+
+def verdict_is(verdict, name=None):
+    return lambda report: (report["verdict"]["id"] == verdict
+                           and name in (None, report["verdict"]["object"]))
+
+
+def unavailable(report):
+    return {entry["probe"]: entry for entry in report["unavailable"]}
+
+
+def let_pass(watcher, seconds):
+    """Returns the reports of that many seconds."""
+    start = len(watcher.lines)
+    wait_until(lambda: len(watcher.lines) >= start + seconds, "more reports", seconds + 30)
+    return watcher.reports()[start:]
+
+
+JOBS_BLOCKED = verdict_is("blocked", "public.jobs")
+LAST_LEAF = verdict_is("rightmost_leaf", "public.orders_key")
