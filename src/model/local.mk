@@ -2,6 +2,7 @@ libkeytop_a_SOURCES += \
 	src/model/engine.c \
 	src/model/engine.h \
 	src/model/engine_mssql.c \
+	src/model/engine_mssql.h \
 	src/model/engine_postgres.c \
 	src/model/object.c \
 	src/model/object.h \

@@ -1,3 +1,4 @@
+DECLARE @texts int;
 -- Users' requests, by wait, database and statement. The server bills a runnable request's time to
 -- the wait that it has just left, so that is its wait here too. Only the largest groups get their
 -- text, which costs a cache lookup each.
@@ -27,4 +28,4 @@ SELECT g.wait_type, DB_NAME(g.database_id) AS database_name, g.sessions,
 		CASE WHEN g.last_char - g.first_char BETWEEN 1 AND 999
 			THEN g.last_char - g.first_char + 1 ELSE 1000 END) AS statement_text
 FROM ranked AS g
-OUTER APPLY sys.dm_exec_sql_text(CASE WHEN g.place <= 32 THEN g.sql_handle END) AS t;
+OUTER APPLY sys.dm_exec_sql_text(CASE WHEN g.place <= 32 AND @texts = 1 THEN g.sql_handle END) AS t;

@@ -1,5 +1,6 @@
--- Without VIEW ANY DEFINITION no file is known to be a log, and those sums are NULL.
-SELECT DB_NAME(v.database_id) AS database_name,
+-- Without VIEW ANY DEFINITION no file is known to be a log, and the flushes are NULL.
+SELECT v.database_id AS database_key,
+	SUM(CASE WHEN f.type <> 1 THEN 0 ELSE v.num_of_bytes_written END) AS log_written,
 	SUM(CASE WHEN f.type = 1 THEN v.num_of_writes END) AS log_flushes,
 	SUM(CASE WHEN f.type = 1 THEN v.io_stall_write_ms END) AS log_flush_ms,
 	SUM(CASE WHEN f.type = 1 THEN 0 ELSE v.num_of_reads END) AS data_reads,

@@ -1,5 +1,6 @@
 -- Azure SQL Database shows the files of the current database alone.
-SELECT DB_NAME() AS database_name,
+SELECT DB_ID() AS database_key,
+	SUM(CASE WHEN f.type <> 1 THEN 0 ELSE v.num_of_bytes_written END) AS log_written,
 	SUM(CASE WHEN f.type = 1 THEN v.num_of_writes END) AS log_flushes,
 	SUM(CASE WHEN f.type = 1 THEN v.io_stall_write_ms END) AS log_flush_ms,
 	SUM(CASE WHEN f.type = 1 THEN 0 ELSE v.num_of_reads END) AS data_reads,

@@ -2,5 +2,6 @@
 SELECT CAST(SERVERPROPERTY('ProductVersion') AS nvarchar(128)) AS version,
 	CAST(SERVERPROPERTY('EngineEdition') AS int) AS edition,
 	CAST(SERVERPROPERTY('IsTempdbMetadataMemoryOptimized') AS int) AS tempdb_metadata_in_memory,
+	CAST(SERVERPROPERTY('IsHadrEnabled') AS int) AS replicated,
 	SUSER_SNAME() AS login_name,
 	DB_NAME() AS database_name;

@@ -1,5 +1,5 @@
 DECLARE @object_id int;
-SELECT object_id, index_id, SUM(used_page_count) AS pages
+SELECT index_id, SUM(used_page_count) AS pages
 FROM sys.dm_db_partition_stats
 WHERE object_id = @object_id
-GROUP BY object_id, index_id;
+GROUP BY index_id;

@@ -1,4 +1,5 @@
-DECLARE @object_id int;
+DECLARE @object_id int, @first_id int;
+-- One table, or with NULL the whole database.
 -- A row for each partition, because each one's counters can vanish or restart alone. Most deleted
 -- rows are counted as ghosts. The latch time of the upper levels is contained in the total.
 SELECT object_id, index_id, hobt_id,
@@ -12,4 +13,5 @@ SELECT object_id, index_id, hobt_id,
 	tree_page_latch_wait_in_ms AS upper_latch_ms,
 	row_lock_wait_in_ms + page_lock_wait_in_ms AS lock_ms,
 	leaf_allocation_count AS new_pages
-FROM sys.dm_db_index_operational_stats(DB_ID(), @object_id, NULL, NULL);
+FROM sys.dm_db_index_operational_stats(DB_ID(), @object_id, NULL, NULL)
+WHERE object_id >= @first_id;

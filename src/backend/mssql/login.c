@@ -17,7 +17,8 @@
 
 enum {
 	ERROR_NO_MORE_CONNECTIONS = 17809,
-	ERROR_AZURE_SESSION_LIMIT = 10928
+	ERROR_AZURE_SESSION_LIMIT = 10928,
+	STACK_BYTES = 1 << 20 /* musl's default is too little for TLS and Kerberos */
 };
 
 /* Shared by the caller and the thread. Whichever lets go last frees it. */
@@ -264,6 +265,7 @@ static struct attempt *attempt_start(const struct address *address, int64_t dead
 	struct address *copy = &attempt->address;
 	const char **strings[] = { &copy->host,	    &copy->instance, &copy->user, &copy->password,
 				   &copy->database, &copy->ca_file,  &copy->label };
+	pthread_attr_t attributes;
 	sigset_t all, before;
 	pthread_t thread;
 
@@ -280,8 +282,11 @@ static struct attempt *attempt_start(const struct address *address, int64_t dead
 	/* Each signal would restart a second of db-lib's timeout. */
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int failure = pthread_create(&thread, NULL, attempt_run, attempt);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	int failure = pthread_create(&thread, &attributes, attempt_run, attempt);
 
+	pthread_attr_destroy(&attributes);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (failure) {
 		error_set(err, "cannot start a thread: %s", strerror(failure));

@@ -53,14 +53,16 @@ static const char *copy_value(struct arena *arena, DBPROCESS *process, int colum
 static void read_result(struct reply *reply, DBPROCESS *process, int n_columns)
 {
 	struct arena *arena = &reply->arena;
-	struct rows *rows = ARENA_APPEND(arena, reply->results, reply->n_results);
+	const struct row **link = ARENA_APPEND(arena, reply->results, reply->n_results);
 	const char **names = arena_alloc(arena, (size_t)n_columns, sizeof(*names));
 
 	for (int i = 0; i < n_columns; i++)
 		names[i] = arena_text(arena, dbcolname(process, i + 1));
 	while (dbnextrow(process) == REG_ROW) {
-		struct row *row = ARENA_APPEND(arena, rows->items, rows->count);
+		struct row *row = arena_alloc(arena, 1, sizeof(*row));
 
+		*link = row;
+		link = &row->next;
 		row->names = names;
 		row->n_columns = n_columns;
 		row->values = arena_alloc(arena, (size_t)n_columns, sizeof(*row->values));
@@ -90,21 +92,15 @@ void reply_free(struct reply *reply)
 	*reply = (struct reply){ 0 };
 }
 
-const struct row *reply_next_row(const struct reply *reply, size_t result, const struct row *row)
+const struct row *reply_rows(const struct reply *reply, size_t result)
 {
-	if (result >= reply->n_results)
-		return NULL;
-
-	const struct rows *rows = &reply->results[result];
-	size_t next = row ? (size_t)(row - rows->items) + 1 : 0;
-
-	return next < rows->count ? &rows->items[next] : NULL;
+	return result < reply->n_results ? reply->results[result] : NULL;
 }
 
 const struct row *reply_first_row(const struct reply *reply, size_t result)
 {
 	static const struct row nulls;
-	const struct row *row = reply_next_row(reply, result, NULL);
+	const struct row *row = reply_rows(reply, result);
 
 	return row ? row : &nulls;
 }

@@ -8,17 +8,13 @@
 struct row {
 	const char **names, **values; /* numbers too are held as text */
 	int n_columns;
-};
-
-struct rows {
-	struct row *items;
-	size_t count;
+	const struct row *next;
 };
 
 /* A zeroed reply is empty and ready. */
 struct reply {
 	struct arena arena;
-	struct rows *results; /* one for each SELECT */
+	const struct row **results; /* the first row of each SELECT */
 	size_t n_results;
 };
 
@@ -29,9 +25,8 @@ void reply_free(struct reply *reply);
 /* If the server sent no such row, all its values are NULL. */
 const struct row *reply_first_row(const struct reply *reply, size_t result);
 
-#define FOR_EACH_ROW(row, reply, result)                                                           \
-	for (const struct row *row = NULL; (row = reply_next_row((reply), (result), row));)
-const struct row *reply_next_row(const struct reply *reply, size_t result, const struct row *row);
+/* The first of a result's rows, or NULL. */
+const struct row *reply_rows(const struct reply *reply, size_t result);
 
 /* SQL's NULL gives NULL, UNKNOWN and 0. */
 const char *cell_text(const struct row *row, const char *column);

@@ -1,3 +1,4 @@
+DECLARE @texts int;
 -- Sessions that block others come first, so that the limit never cuts off a root. One that is
 -- idle has no request, and its connection remembers its last batch.
 WITH chosen AS (
@@ -37,4 +38,5 @@ LEFT JOIN (
 	FROM sys.dm_exec_connections
 	GROUP BY session_id
 ) AS n ON n.session_id = c.session_id
-OUTER APPLY sys.dm_exec_sql_text(COALESCE(c.sql_handle, n.sql_handle)) AS t;
+OUTER APPLY sys.dm_exec_sql_text(
+	CASE WHEN @texts = 1 THEN COALESCE(c.sql_handle, n.sql_handle) END) AS t;

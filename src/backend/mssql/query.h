@@ -1,0 +1,33 @@
+/* Building batches from the statements in *.sql, and running one against a deadline. */
+#ifndef KEYTOP_BACKEND_MSSQL_QUERY_H
+#define KEYTOP_BACKEND_MSSQL_QUERY_H
+
+#include "backend/backend.h"
+#include "backend/mssql/reply.h"
+
+/* A connection that is logged in. */
+struct wire {
+	DBPROCESS *process; /* NULL once it is lost */
+	const struct wakeup *stop;
+	int64_t round_trip_us; /* the shortest exchange so far, which is all network; or 0 */
+	int server_error;      /* of the last batch, or 0 */
+	struct error loss;
+};
+
+/*
+ * Appends a statement that takes parameters, to be run in a database, or where the connection is
+ * if that is NULL. Its first line is their DECLARE, and the format gives their values as SQL.
+ */
+void batch_call(struct buffer *batch, const char *database, const char *statement,
+		const char *format, ...) PRINTF_LIKE(4, 5);
+
+/* Adds the server's time to the call's cost. On failure it sets call->err, and reply is empty. */
+enum probe_status wire_run(struct wire *wire, struct probe_call *call, const char *batch,
+			   struct reply *reply);
+
+/* Whether the last batch failed for want of a permission. */
+bool wire_was_denied(const struct wire *wire);
+
+void wire_close(struct wire *wire);
+
+#endif
