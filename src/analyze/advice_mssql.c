@@ -72,12 +72,13 @@ static void try_flow_control(struct counsel *counsel)
 						 counsel->object->own_name, counsel->table)
 				  : NULL;
 
-	counsel_try(counsel, "OPTIMIZE_FOR_SEQUENTIAL_KEY", sql,
-		    "Turn on OPTIMIZE_FOR_SEQUENTIAL_KEY: about %.0f inserters share %d schedulers, "
-		    "which is where it can help. It needs only a brief schema lock, and OFF undoes "
-		    "it. Part of PAGELATCH_EX will become BTREE_INSERT_FLOW_CONTROL, so judge by "
-		    "rows/s. It does not raise the ceiling.",
-		    inserters(counsel), counsel->server->cores);
+	counsel_try(
+		counsel, "OPTIMIZE_FOR_SEQUENTIAL_KEY", sql,
+		"Turn on OPTIMIZE_FOR_SEQUENTIAL_KEY: about %.0f inserters share %d schedulers, "
+		"which is where it can help. It needs only a brief schema lock, and OFF undoes "
+		"it. Part of PAGELATCH_EX will become BTREE_INSERT_FLOW_CONTROL, so judge by "
+		"rows/s. It does not raise the ceiling.",
+		inserters(counsel), counsel->server->cores);
 }
 
 static void try_cheap_steps(struct counsel *counsel, enum flow_control flow)
@@ -96,10 +97,11 @@ static void rule_out_flow_control(struct counsel *counsel, enum flow_control flo
 			       "schedulers.",
 			       inserters(counsel), counsel->server->cores);
 	else if (flow == FLOW_ON)
-		counsel_futile(counsel, "chasing flow control",
-			       "BTREE_INSERT_FLOW_CONTROL is expected, as OPTIMIZE_FOR_SEQUENTIAL_KEY "
-			       "is on already. It is the same queue, made orderly; only a change of "
-			       "design shortens it.");
+		counsel_futile(
+			counsel, "chasing flow control",
+			"BTREE_INSERT_FLOW_CONTROL is expected, as OPTIMIZE_FOR_SEQUENTIAL_KEY "
+			"is on already. It is the same queue, made orderly; only a change of "
+			"design shortens it.");
 	counsel_futile(counsel, "a lower fill factor",
 		       "A lower fill factor leaves the queue as it is and makes the index larger.");
 	counsel_futile(counsel, "NOLOCK", "NOLOCK avoids locks, and this queue is for a latch.");
@@ -125,10 +127,11 @@ static void try_restructuring(struct counsel *counsel)
 	if (is_optional(counsel))
 		try_without_index(counsel);
 	else if (counsel->object && counsel->object->hash_partitioned)
-		counsel_try(counsel, "keep the partitions", NULL,
-			    "%s is partitioned by hash already, and its writers still meet. Cut the "
-			    "writers before you add partitions.",
-			    table);
+		counsel_try(
+			counsel, "keep the partitions", NULL,
+			"%s is partitioned by hash already, and its writers still meet. Cut the "
+			"writers before you add partitions.",
+			table);
 	else
 		counsel_try(counsel, "hash partitions", NULL,
 			    "If a measurement shows that this is the ceiling, partition %s on a "
@@ -152,9 +155,10 @@ static void advise_hot_edge(struct counsel *counsel)
 	rule_out_flow_control(counsel, flow);
 	counsel_futile(counsel, "partitioning by time",
 		       "Partitioning by time or by range only moves the edge.");
-	counsel_futile(counsel, "GUID keys",
-		       "NEWSEQUENTIALID() still has one edge, in a larger index. NEWID() trades the "
-		       "queue for random I/O once the index outgrows memory.");
+	counsel_futile(
+		counsel, "GUID keys",
+		"NEWSEQUENTIALID() still has one edge, in a larger index. NEWID() trades the "
+		"queue for random I/O once the index outgrows memory.");
 	counsel_futile(counsel, "replicas or shards",
 		       "Readable secondaries take no inserts, and sharding by ranges of the key "
 		       "sends all of them to one shard.");
@@ -179,10 +183,11 @@ static void advise_hot_spots(struct counsel *counsel)
 static void advise_table_page(struct counsel *counsel)
 {
 	advise_hot_page(counsel);
-	counsel_try(counsel, "a memory-optimized table", NULL,
-		    "Or make %s memory-optimized, which has no page latches. Writers of one row then "
-		    "fail and must retry.",
-		    counsel->table ? counsel->table : "the table");
+	counsel_try(
+		counsel, "a memory-optimized table", NULL,
+		"Or make %s memory-optimized, which has no page latches. Writers of one row then "
+		"fail and must retry.",
+		counsel->table ? counsel->table : "the table");
 	counsel_futile(counsel, "another key",
 		       "Neither another key nor OPTIMIZE_FOR_SEQUENTIAL_KEY will help: the page is "
 		       "not an edge.");
@@ -197,32 +202,37 @@ static void advise_random_key(struct counsel *counsel)
 		try_without_index(counsel);
 	/* SQL Server sorts a GUID by its last bytes first, where a UUIDv7 is random. */
 	if (index && index->n_key && index->key[0].type == TYPE_UUID)
-		counsel_try(counsel, "a time-ordered key", NULL,
-			    "Fill %s from a default of NEWSEQUENTIALID(), so that inserts need only a "
-			    "few leaves. Old rows can stay. Such values can be guessed. UUIDv7 will "
-			    "not do: uniqueidentifier sorts by its last bytes first.",
-			    column);
+		counsel_try(
+			counsel, "a time-ordered key", NULL,
+			"Fill %s from a default of NEWSEQUENTIALID(), so that inserts need only a "
+			"few leaves. Old rows can stay. Such values can be guessed. UUIDv7 will "
+			"not do: uniqueidentifier sorts by its last bytes first.",
+			column);
 	else
-		counsel_try(counsel, "a time-ordered key", NULL,
-			    "Have new values of %s come in order, from an identity or a sequence, so "
-			    "that inserts need only a few leaves.",
-			    column);
-	counsel_try(counsel, "memory for the index", NULL,
-		    "Or give the index room in memory: it takes %s and grows, and the server may use "
-		    "%s.",
-		    format_bytes(counsel->finding->subject->size_bytes).text,
-		    format_bytes(counsel->server->cache_bytes).text);
-	counsel_futile(counsel, "rebuilding the index",
-		       "A rebuild or a lower fill factor saves splits for a while, but does not change "
-		       "where inserts land.");
+		counsel_try(
+			counsel, "a time-ordered key", NULL,
+			"Have new values of %s come in order, from an identity or a sequence, so "
+			"that inserts need only a few leaves.",
+			column);
+	counsel_try(
+		counsel, "memory for the index", NULL,
+		"Or give the index room in memory: it takes %s and grows, and the server may use "
+		"%s.",
+		format_bytes(counsel->finding->subject->size_bytes).text,
+		format_bytes(counsel->server->cache_bytes).text);
+	counsel_futile(
+		counsel, "rebuilding the index",
+		"A rebuild or a lower fill factor saves splits for a while, but does not change "
+		"where inserts land.");
 }
 
 static void advise_commits(struct counsel *counsel)
 {
 	advise_commit_io(counsel);
-	counsel_try(counsel, "delayed durability", NULL,
-		    "Where the last moments of work may be lost in a crash, allow DELAYED_DURABILITY "
-		    "in the database and ask for it in those commits. The data stays consistent.");
+	counsel_try(
+		counsel, "delayed durability", NULL,
+		"Where the last moments of work may be lost in a crash, allow DELAYED_DURABILITY "
+		"in the database and ask for it in those commits. The data stays consistent.");
 	counsel_futile(counsel, "another key", "No change of key speeds up a flush.");
 }
 
@@ -230,30 +240,33 @@ static void advise_replica(struct counsel *counsel)
 {
 	const char *standbys = server_setting(counsel->server, SETTING_STANDBYS);
 
-	counsel_try(counsel, "check the replica and its link",
-		    counsel->server->service
-			    ? NULL
-			    : "SELECT r.replica_server_name, DB_NAME(d.database_id) AS database_name, "
-			      "d.synchronization_state_desc, d.log_send_queue_size FROM "
-			      "sys.dm_hadr_database_replica_states AS d JOIN "
-			      "sys.availability_replicas AS r ON r.replica_id = d.replica_id WHERE "
-			      "d.is_local = 0;",
-		    "Check the link to %s, and the latency of its log storage: a commit waits until "
-		    "the log is on disk there.",
-		    standbys && *standbys ? standbys : "the synchronous replica");
+	counsel_try(
+		counsel, "check the replica and its link",
+		counsel->server->service
+			? NULL
+			: "SELECT r.replica_server_name, DB_NAME(d.database_id) AS database_name, "
+			  "d.synchronization_state_desc, d.log_send_queue_size FROM "
+			  "sys.dm_hadr_database_replica_states AS d JOIN "
+			  "sys.availability_replicas AS r ON r.replica_id = d.replica_id WHERE "
+			  "d.is_local = 0;",
+		"Check the link to %s, and the latency of its log storage: a commit waits until "
+		"the log is on disk there.",
+		standbys && *standbys ? standbys : "the synchronous replica");
 	counsel_try(counsel, "fewer, larger commits", NULL,
 		    "Commit less often: each commit waits for a round trip.");
 	if (!counsel->server->service)
-		counsel_try(counsel, "asynchronous commit", NULL,
-			    "Or set that replica to ASYNCHRONOUS_COMMIT. It can then no longer take "
-			    "over automatically, and a failover can lose committed work.");
+		counsel_try(
+			counsel, "asynchronous commit", NULL,
+			"Or set that replica to ASYNCHRONOUS_COMMIT. It can then no longer take "
+			"over automatically, and a failover can lose committed work.");
 }
 
 static void try_less_log(struct counsel *counsel)
 {
-	counsel_try(counsel, "less log for each row", NULL,
-		    "Write less log: drop unused indexes, do not update rows that have not changed, "
-		    "and move index rebuilds away from this load.");
+	counsel_try(
+		counsel, "less log for each row", NULL,
+		"Write less log: drop unused indexes, do not update rows that have not changed, "
+		"and move index rebuilds away from this load.");
 }
 
 static void advise_log_insert(struct counsel *counsel)
@@ -280,25 +293,28 @@ static void try_tempdb_files(struct counsel *counsel)
 	double files = setting(counsel, MSSQL_TEMPDB_FILES);
 	int cores = counsel->server->cores;
 	double wanted = MIN(cores, files < TEMPDB_FIRST_FILES ? TEMPDB_FIRST_FILES
-							       : files + TEMPDB_FURTHER_FILES);
+							      : files + TEMPDB_FURTHER_FILES);
 
 	if (counsel->server->service && !is_known(files))
-		counsel_try(counsel, "a higher service tier", NULL,
-			    "The service decides how many files tempdb has; larger tiers have more.");
+		counsel_try(
+			counsel, "a higher service tier", NULL,
+			"The service decides how many files tempdb has; larger tiers have more.");
 	else if (!is_known(files))
 		counsel_try(counsel, "more tempdb data files", NULL,
 			    "Give tempdb a data file for each core, up to %d, all of one size.",
 			    TEMPDB_FIRST_FILES);
 	else if (wanted > files)
-		counsel_try(counsel, "more tempdb data files", NULL,
-			    "Give tempdb %.0f data files, up from %.0f, all of one size and growth: "
-			    "each file has allocation pages of its own.",
-			    wanted, files);
+		counsel_try(
+			counsel, "more tempdb data files", NULL,
+			"Give tempdb %.0f data files, up from %.0f, all of one size and growth: "
+			"each file has allocation pages of its own.",
+			wanted, files);
 	else
-		counsel_try(counsel, "tempdb files of one size", NULL,
-			    "Check that tempdb's %.0f data files are of one size: the emptiest gets "
-			    "most of the work.",
-			    files);
+		counsel_try(
+			counsel, "tempdb files of one size", NULL,
+			"Check that tempdb's %.0f data files are of one size: the emptiest gets "
+			"most of the work.",
+			files);
 }
 
 static void advise_allocation(struct counsel *counsel)
@@ -307,14 +323,16 @@ static void advise_allocation(struct counsel *counsel)
 
 	if (same_text(database, "tempdb")) {
 		try_tempdb_files(counsel);
-		counsel_try(counsel, "less work in tempdb", NULL,
-			    "Use fewer temporary tables and table variables, and look for sorts and "
-			    "hashes that spill.");
+		counsel_try(
+			counsel, "less work in tempdb", NULL,
+			"Use fewer temporary tables and table variables, and look for sorts and "
+			"hashes that spill.");
 	} else {
-		counsel_try(counsel, "more data files", NULL,
-			    "Add data files of equal size to the busy filegroup of %s: each file has "
-			    "allocation pages of its own.",
-			    database ? database : "the database");
+		counsel_try(
+			counsel, "more data files", NULL,
+			"Add data files of equal size to the busy filegroup of %s: each file has "
+			"allocation pages of its own.",
+			database ? database : "the database");
 	}
 	counsel_futile(counsel, "another key",
 		       "Another key will not help: any new page must be entered in these.");
@@ -322,9 +340,10 @@ static void advise_allocation(struct counsel *counsel)
 
 static void advise_tempdb_metadata(struct counsel *counsel)
 {
-	counsel_try(counsel, "less DDL on temporary tables", NULL,
-		    "Let the server cache temporary tables: create them inside procedures, with their "
-		    "indexes inline and no named constraints, and do not alter them afterwards.");
+	counsel_try(
+		counsel, "less DDL on temporary tables", NULL,
+		"Let the server cache temporary tables: create them inside procedures, with their "
+		"indexes inline and no named constraints, and do not alter them afterwards.");
 	if (counsel->server->major >= MSSQL_2019 && !counsel->server->service &&
 	    setting(counsel, MSSQL_TEMPDB_IN_MEMORY) != 1)
 		counsel_try(counsel, "memory-optimized tempdb metadata",
@@ -347,41 +366,45 @@ static bool try_ending_blocker(struct counsel *counsel)
 	long long id = (long long)blocker->id;
 
 	if (same_text(blocker->state, "rollback"))
-		counsel_try(counsel, counsel_text(counsel, "wait for session %lld to roll back", id),
-			    NULL,
+		counsel_try(counsel,
+			    counsel_text(counsel, "wait for session %lld to roll back", id), NULL,
 			    "Session %lld is rolling back. Neither KILL nor a restart makes that "
 			    "faster.",
 			    id);
 	else
-		counsel_try(counsel, counsel_text(counsel, "have session %lld finish, or end it", id),
-			    counsel_text(counsel, "KILL %lld;", id),
-			    "Have the owner of session %lld commit or roll back. Failing that, end it: "
-			    "it keeps its locks until its work is undone, which can take as long as "
-			    "the work did. Check first that the id is still that session's.",
-			    id);
+		counsel_try(
+			counsel, counsel_text(counsel, "have session %lld finish, or end it", id),
+			counsel_text(counsel, "KILL %lld;", id),
+			"Have the owner of session %lld commit or roll back. Failing that, end it: "
+			"it keeps its locks until its work is undone, which can take as long as "
+			"the work did. Check first that the id is still that session's.",
+			id);
 	return true;
 }
 
 static void advise_blocked(struct counsel *counsel)
 {
 	if (!try_ending_blocker(counsel))
-		counsel_try(counsel, "hold the lock for less time", NULL,
-			    "Take the lock later in the transaction or less often, and change rows in "
-			    "batches of under 5,000, so that their locks do not escalate to the "
-			    "table.");
-	counsel_try(counsel, "time limits", NULL,
-		    "For the future, run schema changes under SET LOCK_TIMEOUT, and have applications "
-		    "SET XACT_ABORT ON, so that a timeout leaves no transaction open.");
+		counsel_try(
+			counsel, "hold the lock for less time", NULL,
+			"Take the lock later in the transaction or less often, and change rows in "
+			"batches of under 5,000, so that their locks do not escalate to the "
+			"table.");
+	counsel_try(
+		counsel, "time limits", NULL,
+		"For the future, run schema changes under SET LOCK_TIMEOUT, and have applications "
+		"SET XACT_ABORT ON, so that a timeout leaves no transaction open.");
 }
 
 static void advise_rows(struct counsel *counsel)
 {
 	try_ending_blocker(counsel);
 	if (same_text(counsel->finding->wait, "LCK_M_S"))
-		counsel_try(counsel, "let readers use row versions", NULL,
-			    "The waiters only read. Under READ_COMMITTED_SNAPSHOT or SNAPSHOT "
-			    "isolation they would not wait for writers; test it first, as they would "
-			    "see the older rows.");
+		counsel_try(
+			counsel, "let readers use row versions", NULL,
+			"The waiters only read. Under READ_COMMITTED_SNAPSHOT or SNAPSHOT "
+			"isolation they would not wait for writers; test it first, as they would "
+			"see the older rows.");
 	advise_row_lock(counsel);
 }
 
@@ -389,16 +412,18 @@ static void advise_workers(struct counsel *counsel)
 {
 	double workers = setting(counsel, MSSQL_MAX_WORKERS);
 
-	counsel_try(counsel, "free the workers", NULL,
-		    "Find what holds the %sworkers: a blocked request keeps its own, and a parallel "
-		    "query takes many. Clear any blocking, and lower MAXDOP or raise the cost "
-		    "threshold for parallelism.",
-		    workers > 0 ? counsel_text(counsel, "%.0f ", workers) : "");
+	counsel_try(
+		counsel, "free the workers", NULL,
+		"Find what holds the %sworkers: a blocked request keeps its own, and a parallel "
+		"query takes many. Clear any blocking, and lower MAXDOP or raise the cost "
+		"threshold for parallelism.",
+		workers > 0 ? counsel_text(counsel, "%.0f ", workers) : "");
 	counsel_try(counsel, "smaller pools", NULL,
 		    "Cap the applications' pools, so that requests queue before they reach the "
 		    "server.");
-	counsel_futile(counsel, "more worker threads",
-		       "Raising max worker threads seldom helps: the new ones join the same queue.");
+	counsel_futile(
+		counsel, "more worker threads",
+		"Raising max worker threads seldom helps: the new ones join the same queue.");
 }
 
 static void advise_memory(struct counsel *counsel)

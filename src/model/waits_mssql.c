@@ -10,7 +10,8 @@ static const char backup[] = "A backup or a restore is waiting for its device";
 static const struct wait_kind kinds[] = {
 	{ "PAGELATCH_EX", CAUSE_PAGE, "Queued to change a page in memory" },
 	{ "PAGELATCH_SH", CAUSE_PAGE, "Queued to read a page that another task is changing" },
-	{ "PAGELATCH_UP", CAUSE_PAGE, "Queued to change a page, usually one that tracks free space" },
+	{ "PAGELATCH_UP", CAUSE_PAGE,
+	  "Queued to change a page, usually one that tracks free space" },
 	{ "PAGELATCH_*", CAUSE_PAGE, "Queued for a page in memory" },
 	{ "BTREE_INSERT_FLOW_CONTROL", CAUSE_PAGE,
 	  "Held back from a hot page by OPTIMIZE_FOR_SEQUENTIAL_KEY, as intended" },
@@ -19,11 +20,13 @@ static const struct wait_kind kinds[] = {
 	{ "LOGMGR_FLUSH", CAUSE_LOG_FLUSH, "Waiting for another task's flush of the log" },
 	{ "LOGBUFFER", CAUSE_LOG_INSERT, "Waiting for room in a log buffer" },
 	{ "LOG_RATE_GOVERNOR", CAUSE_LOG_RATE, log_cap },
-	{ "POOL_LOG_RATE_GOVERNOR", CAUSE_LOG_RATE, "Held back by the elastic pool's log rate cap" },
+	{ "POOL_LOG_RATE_GOVERNOR", CAUSE_LOG_RATE,
+	  "Held back by the elastic pool's log rate cap" },
 	{ "INSTANCE_LOG_RATE_GOVERNOR", CAUSE_LOG_RATE, log_cap },
 	{ "HADR_THROTTLE_LOG_RATE*", CAUSE_LOG_RATE, "Held back so that a replica can keep up" },
 	{ "RBIO_RG_*", CAUSE_LOG_RATE, "Held back so that Hyperscale's log readers can keep up" },
-	{ "HADR_SYNC_COMMIT", CAUSE_REPLICA, "Waiting for a synchronous replica to harden a commit" },
+	{ "HADR_SYNC_COMMIT", CAUSE_REPLICA,
+	  "Waiting for a synchronous replica to harden a commit" },
 	{ "DBMIRROR_SEND", CAUSE_REPLICA, "Waiting to send log to the mirror" },
 
 	{ "PAGEIOLATCH_SH", CAUSE_DATA_IO, "Reading a page that is not in the buffer pool" },
@@ -35,7 +38,8 @@ static const struct wait_kind kinds[] = {
 	{ "LCK_M_SCH_*", CAUSE_OBJECT_LOCK, schema_lock },
 	{ "LCK_M_*", CAUSE_OBJECT_LOCK, "Waiting for a lock that another session holds" },
 
-	{ "SOS_SCHEDULER_YIELD", CAUSE_CPU, "Has used up its turn on a core, and queues for another" },
+	{ "SOS_SCHEDULER_YIELD", CAUSE_CPU,
+	  "Has used up its turn on a core, and queues for another" },
 	{ "THREADPOOL", CAUSE_WORKERS, "Cannot start until a worker thread is free" },
 	{ "RESOURCE_SEMAPHORE_QUERY_COMPILE", CAUSE_OTHER, "Waiting for memory to compile in" },
 	{ "RESOURCE_SEMAPHORE_MUTEX", CAUSE_LATCH, "Queued to ask for memory or threads" },
@@ -51,8 +55,10 @@ static const struct wait_kind kinds[] = {
 	{ "CXSYNC_PORT", CAUSE_OTHER, parallel },
 	{ "HTBUILD", CAUSE_OTHER, parallel },
 	{ "HTREPARTITION", CAUSE_OTHER, parallel },
-	{ "IO_COMPLETION", CAUSE_OTHER, "Reading or writing what is no data page, such as a spill" },
-	{ "ASYNC_IO_COMPLETION", CAUSE_OTHER, "Waiting for a backup's reads, or for a file to grow" },
+	{ "IO_COMPLETION", CAUSE_OTHER,
+	  "Reading or writing what is no data page, such as a spill" },
+	{ "ASYNC_IO_COMPLETION", CAUSE_OTHER,
+	  "Waiting for a backup's reads, or for a file to grow" },
 	{ "PREEMPTIVE_OS_WRITEFILEGATHER", CAUSE_OTHER, "Filling a file with zeros as it grows" },
 	{ "BACKUPIO", CAUSE_OTHER, backup },
 	{ "BACKUPBUFFER", CAUSE_OTHER, backup },
@@ -135,8 +141,8 @@ static const struct wait_kind kinds[] = {
 static const char *const *pinned(int major)
 {
 	static const char *const v2016[] = { "PAGELATCH_EX", "WRITELOG", "PAGEIOLATCH_SH", NULL };
-	static const char *const v2019[] = { "PAGELATCH_EX", "BTREE_INSERT_FLOW_CONTROL", "WRITELOG",
-					     "PAGEIOLATCH_SH", NULL };
+	static const char *const v2019[] = { "PAGELATCH_EX", "BTREE_INSERT_FLOW_CONTROL",
+					     "WRITELOG", "PAGEIOLATCH_SH", NULL };
 
 	return major >= MSSQL_2019 ? v2019 : v2016;
 }

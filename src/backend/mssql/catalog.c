@@ -187,9 +187,10 @@ static void report_names(struct conn *conn, const struct table *table, enum prob
 		mssql_notify(conn, PROBE_NAME_NAMES, conn->call->err.message,
 			     wire_was_denied(&conn->wire) ? mssql_grant(conn) : NULL);
 	else if (table->n_indexes > 0) /* else it was dropped */
-		mssql_notify(conn, PROBE_NAME_NAMES,
-			     "The catalog hides names and keys from a login without VIEW DEFINITION",
-			     mssql_grant(conn));
+		mssql_notify(
+			conn, PROBE_NAME_NAMES,
+			"The catalog hides names and keys from a login without VIEW DEFINITION",
+			mssql_grant(conn));
 }
 
 /* Behind uncommitted DDL the catalog gives way at once, and the last description has to do. */
@@ -209,7 +210,8 @@ static void describe(struct conn *conn, const struct database *database, struct 
 	if (status == PROBE_OK || !table->object.name)
 		take_table(table, database, &reply);
 	reply_free(&reply);
-	table->read_again_us = clock_now_us() + (status == PROBE_OK ? DESCRIPTION_LIFE_US : RETRY_US);
+	table->read_again_us =
+		clock_now_us() + (status == PROBE_OK ? DESCRIPTION_LIFE_US : RETRY_US);
 	report_names(conn, table, status);
 	state(conn, table);
 }

@@ -124,8 +124,8 @@ static void close_conn(struct conn *conn)
 		database_free(&conn->databases[i]);
 	for (size_t i = 0; i < MAX_TABLES; i++)
 		arena_free(&conn->tables[i].arena);
-	tally_free(&conn->database_work);
-	tally_free(&conn->file_work);
+	ledger_free(&conn->database_work);
+	ledger_free(&conn->file_work);
 	notices_free(&conn->notices);
 	arena_free(&conn->timers.arena);
 	arena_free(&conn->successors.arena);
@@ -154,7 +154,8 @@ static enum open_status prepare(struct conn *conn, int64_t deadline_us, struct e
 	}
 	/* Told to require encryption, FreeTDS still accepts an offer to encrypt the login alone. */
 	if (conn->facts.plain_text && conn->address.encryption == ENCRYPTION_MANDATORY) {
-		error_set(err, "the server encrypts only the login: --encrypt optional allows that");
+		error_set(err,
+			  "the server encrypts only the login: --encrypt optional allows that");
 		return OPEN_FAILED;
 	}
 	return OPEN_OK;
@@ -172,7 +173,8 @@ static enum open_status open_conn(const struct target *target, const struct wake
 		if (status == OPEN_OK)
 			status = prepare(conn, deadline_us, err);
 		if (status != OPEN_OK)
-			error_set(err, "cannot connect to %s: %s", conn->address.label, err->message);
+			error_set(err, "cannot connect to %s: %s", conn->address.label,
+				  err->message);
 	}
 	if (status == OPEN_OK)
 		*opened = conn;

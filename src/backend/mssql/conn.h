@@ -44,7 +44,7 @@ struct conn {
 	int lookups_left; /* keeps a probe short when much is new at once */
 
 	struct timers timers;
-	struct tally database_work, file_work;
+	struct ledger database_work, file_work;
 	struct database databases[MAX_DATABASES];
 	struct table tables[MAX_TABLES];
 	struct successors successors;

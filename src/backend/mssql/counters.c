@@ -35,20 +35,20 @@ struct reading {
 };
 
 /* Sums the increases over the databases, each of which can appear, vanish or restart alone. */
-static void sum_rows(struct conn *conn, struct reading *reading, struct tally *last,
+static void sum_rows(struct conn *conn, struct reading *reading, struct ledger *last,
 		     const struct reply *reply, size_t result, const char *const *columns)
 {
 	double *sums = reading->counters.increase;
-	struct tally next = { .time_us = clock_now_us() };
+	struct ledger next = { .time_us = clock_now_us() };
 	bool fell = false;
 
 	for (const struct row *row = reply_rows(reply, result); row; row = row->next) {
 		double increase[N_COLUMNS];
-		enum tally_change change = tally_add(&next, last, cell_text(row, "database_key"),
-						     row, columns, N_COLUMNS, increase);
+		enum ledger_change change = ledger_add(&next, last, cell_text(row, "database_key"),
+						       row, columns, N_COLUMNS, increase);
 
-		fell |= change == TALLY_FELL;
-		if (change != TALLY_ROSE)
+		fell |= change == LEDGER_FELL;
+		if (change != LEDGER_ROSE)
 			continue;
 		for (size_t i = 0; i < COUNTER_COUNT; i++)
 			if (is_known(increase[i]))
@@ -63,7 +63,7 @@ static void sum_rows(struct conn *conn, struct reading *reading, struct tally *l
 		if (columns[i])
 			sums[i] = UNKNOWN;
 	reading->counters.reset |= fell;
-	tally_replace(last, &next);
+	ledger_replace(last, &next);
 }
 
 static enum probe_status read_totals(struct conn *conn, struct reading *reading)
@@ -175,8 +175,9 @@ static void read_indexes(struct conn *conn, struct reading *reading, struct reco
 		}
 	}
 	mssql_notify(conn, notice_name(PROBE_TRAFFIC), failure, fix);
-	if (counters->reset || uncounted_bytes > MAX(log_bytes * UNCOUNTED_LOG_SHARE,
-						     IDLE_LOG_BYTES_PER_S * to_seconds(counters->span_us)))
+	if (counters->reset ||
+	    uncounted_bytes > MAX(log_bytes * UNCOUNTED_LOG_SHARE,
+				  IDLE_LOG_BYTES_PER_S * to_seconds(counters->span_us)))
 		return;
 	counters->increase[COUNTER_ROWS_INSERTED] = all.inserted;
 	counters->increase[COUNTER_ROWS_UPDATED] = all.updated;

@@ -14,8 +14,8 @@
 void database_free(struct database *database)
 {
 	free(database->name);
-	tally_free(&database->survey);
-	tally_free(&database->work);
+	ledger_free(&database->survey);
+	ledger_free(&database->work);
 	*database = (struct database){ 0 };
 }
 
@@ -72,7 +72,8 @@ static struct database *find(struct conn *conn, int id, const char *name)
 {
 	struct database *found = NULL;
 
-	for (struct database *slot = conn->databases; slot < conn->databases + MAX_DATABASES; slot++)
+	for (struct database *slot = conn->databases; slot < conn->databases + MAX_DATABASES;
+	     slot++)
 		if (slot->id && (name ? same_text(slot->name, name) : slot->id == id))
 			found = slot;
 	if ((!found || clock_now_us() - found->checked_us >= CHECK_US) && conn->lookups_left-- > 0)
@@ -104,8 +105,8 @@ void database_follow(struct database *database)
 		return;
 	/* Readings from an earlier spell are too old to compare with. */
 	if (!database_is_followed(database)) {
-		tally_free(&database->survey);
-		tally_free(&database->work);
+		ledger_free(&database->survey);
+		ledger_free(&database->work);
 		database->surveys = 0;
 	}
 	database->followed_until_us = clock_now_us() + FOLLOW_US;

@@ -3,7 +3,7 @@
 #define KEYTOP_BACKEND_MSSQL_DATABASE_H
 
 #include "backend/backend.h"
-#include "backend/mssql/tally.h"
+#include "backend/mssql/ledger.h"
 
 enum {
 	TEMPDB_ID = 2,
@@ -25,10 +25,10 @@ struct database {
 
 	struct watched_table watched[MAX_WATCHED_TABLES];
 	int surveys;
-	bool large;		/* it has too many tables to read them all each time */
-	double surveyed_share;	/* of its writes, how much goes to the watched tables */
-	double rows_written;	/* at the last reading */
-	struct tally survey, work;
+	bool large;	       /* it has too many tables to read them all each time */
+	double surveyed_share; /* of its writes, how much goes to the watched tables */
+	double rows_written;   /* at the last reading */
+	struct ledger survey, work;
 	struct error failure; /* why its indexes are not read again before retry_us */
 	int64_t retry_us;
 };

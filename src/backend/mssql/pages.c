@@ -35,7 +35,8 @@ struct crowds {
 
 static int by_tasks(const void *a, const void *b)
 {
-	return compare_descending(((const struct crowd *)a)->tasks, ((const struct crowd *)b)->tasks);
+	return compare_descending(((const struct crowd *)a)->tasks,
+				  ((const struct crowd *)b)->tasks);
 }
 
 static void add_waiters(struct conn *conn, struct crowds *crowds, struct page_id id, double tasks)
@@ -110,7 +111,8 @@ static bool meet_successor(struct conn *conn, struct successors *met, const stru
 static enum page_position position_of(struct conn *conn, struct successors *met,
 				      const struct row *row)
 {
-	bool first = cell_integer(row, "prev_page") == 0, last = cell_integer(row, "next_page") == 0;
+	bool first = cell_integer(row, "prev_page") == 0,
+	     last = cell_integer(row, "next_page") == 0;
 
 	if (first)
 		return last ? POSITION_ONLY : POSITION_FIRST;
@@ -140,7 +142,8 @@ static void trace_page(struct conn *conn, struct database *database, const struc
 		return;
 	database_watch(database, object_id);
 	if (!in_tree) {
-		/* A heap's pages and those of long values are not linked, so all would seem last. */
+		/* A heap's pages and those of long values are not linked, so all would seem last.
+		 */
 		const struct table *table = catalog_table(conn, database, object_id);
 
 		page->object = table ? arena_text(&look->arena, table->object.name) : NULL;
@@ -199,8 +202,8 @@ static void add_traced(struct conn *conn, const struct reply *headers, struct re
 }
 
 /* The crowds have moved on between the two statements, so pages are matched by rank, not by id. */
-static void add_untraced(struct conn *conn, const struct crowds *crowds, const struct reply *headers,
-			 struct record *look)
+static void add_untraced(struct conn *conn, const struct crowds *crowds,
+			 const struct reply *headers, struct record *look)
 {
 	size_t stood_for = 0;
 

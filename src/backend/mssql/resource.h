@@ -10,7 +10,7 @@ struct page_id {
 
 /* At most one of object_id, hobt_id and page.page is set. */
 struct lock_resource {
-	bool row; /* a key, a row, or the transaction that changed one */
+	bool row;	     /* a key, a row, or the transaction that changed one */
 	struct page_id page; /* its database is that of any lock; 0 if unknown */
 	int object_id;
 	int64_t hobt_id;

@@ -29,7 +29,8 @@ static void fill_sample(struct record *record, const struct reply *reply)
 				     cell_number(row, "sessions"));
 	}
 	/* A task without a worker is no request yet. */
-	for (const struct row *row = reply_rows(reply, RESULT_WAITS_IN_PROGRESS); row; row = row->next)
+	for (const struct row *row = reply_rows(reply, RESULT_WAITS_IN_PROGRESS); row;
+	     row = row->next)
 		if (wait_lookup(&waits_mssql, cell_text(row, "wait_type"))->cause == CAUSE_WORKERS)
 			add_activity(record, cell_text(row, "wait_type"), row,
 				     cell_number(row, "tasks"));

@@ -43,8 +43,8 @@ enum probe_status mssql_read_facts(struct conn *conn)
 
 	if (status == PROBE_OK)
 		status = mssql_ask(conn, SQL_RESOURCES, &resources);
-	facts.blind = status == PROBE_UNAVAILABLE && identity.n_results &&
-		      wire_was_denied(&conn->wire);
+	facts.blind =
+		status == PROBE_UNAVAILABLE && identity.n_results && wire_was_denied(&conn->wire);
 	if (status == PROBE_OK || facts.blind) {
 		const struct row *row = reply_first_row(&resources, 0);
 
@@ -65,17 +65,17 @@ enum probe_status mssql_read_facts(struct conn *conn)
 const char *mssql_grant(struct conn *conn)
 {
 	const struct facts *facts = &conn->facts;
-	const char *login = engine_quote(&engine_mssql, &conn->scratch, NULL,
-					 facts->login ? facts->login : "");
+	const char *login =
+		engine_quote(&engine_mssql, &conn->scratch, NULL, facts->login ? facts->login : "");
 
 	if (facts->one_database)
 		return arena_printf(&conn->scratch,
 				    "GRANT VIEW DATABASE STATE, VIEW DEFINITION TO %s;", login);
-	return arena_printf(&conn->scratch,
-			    "USE master; GRANT VIEW SERVER %sSTATE, VIEW ANY DEFINITION, CONNECT ANY "
-			    "DATABASE TO %s;",
-			    facts->major >= MSSQL_2022 && !facts->service ? "PERFORMANCE " : "",
-			    login);
+	return arena_printf(
+		&conn->scratch,
+		"USE master; GRANT VIEW SERVER %sSTATE, VIEW ANY DEFINITION, CONNECT ANY "
+		"DATABASE TO %s;",
+		facts->major >= MSSQL_2022 && !facts->service ? "PERFORMANCE " : "", login);
 }
 
 static void add_setting(struct record *record, const char *name, const char *value)

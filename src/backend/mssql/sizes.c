@@ -63,7 +63,8 @@ static bool ask_density(struct conn *conn, struct buffer *batch)
 	for (size_t i = 0; database && i < MAX_TABLES; i++) {
 		const struct table *table = &conn->tables[i];
 
-		for (size_t j = 0; table->database_id == database->id && j < table->n_indexes; j++) {
+		for (size_t j = 0; table->database_id == database->id && j < table->n_indexes;
+		     j++) {
 			if (!same_text(table->indexes[j].object.name, call->object))
 				continue;
 			batch_call(batch, database_context(conn, database), SQL_DENSITY, "%d, %d",

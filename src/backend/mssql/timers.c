@@ -51,7 +51,8 @@ static void take_rows(struct timers *timers, const struct reply *reply, int64_t 
 		timer->now.ms = or_zero(cell_number(row, "wait_time_ms"));
 		timer->now.signal_ms = or_zero(cell_number(row, "signal_wait_time_ms"));
 	}
-	for (const struct row *row = reply_rows(reply, RESULT_WAITS_IN_PROGRESS); row; row = row->next) {
+	for (const struct row *row = reply_rows(reply, RESULT_WAITS_IN_PROGRESS); row;
+	     row = row->next) {
 		if (!(timer = timer_for(timers, row)))
 			continue;
 		timer->now.tasks = or_zero(cell_number(row, "tasks"));
@@ -115,7 +116,8 @@ void timers_read(struct timers *timers, const struct reply *reply, struct record
 
 	take_rows(timers, reply, ticks_ms);
 	sample->timed = timers->ticks_ms && span_ms > 0 && span_ms <= LONGEST_SPAN_MS;
-	sample->reset = timers->started_ms && (started_ms != timers->started_ms || any_fell(timers));
+	sample->reset =
+		timers->started_ms && (started_ms != timers->started_ms || any_fell(timers));
 	if (sample->timed)
 		sample->span_us = span_ms * MILLISECOND_US;
 	for (size_t i = 0; i < timers->waits.count; i++) {

@@ -72,13 +72,14 @@ static double watch_busiest(struct database *database, struct table_work *tables
 static enum probe_status survey(struct conn *conn, struct database *database)
 {
 	static const char *const columns[] = { "wait_ms", "writes" };
-	struct tally next = { .time_us = clock_now_us() };
+	struct ledger next = { .time_us = clock_now_us() };
 	struct table_work *tables = NULL;
 	struct buffer batch = { 0 };
 	struct reply reply;
 	size_t count = 0, partitions = 0;
 
-	batch_call(&batch, database_context(conn, database), SQL_SURVEY, "%d", FIRST_USER_OBJECT_ID);
+	batch_call(&batch, database_context(conn, database), SQL_SURVEY, "%d",
+		   FIRST_USER_OBJECT_ID);
 
 	enum probe_status status = mssql_ask_batch(conn, &batch, &reply);
 
@@ -89,20 +90,20 @@ static enum probe_status survey(struct conn *conn, struct database *database)
 
 		partitions += (size_t)cell_integer(row, "partition_count");
 		/* A table that is new to the cache has done all its work since the last survey. */
-		if (tally_add(&next, &database->survey, cell_text(row, "object_id"), row, columns,
-			      ARRAY_LEN(columns), increase) != TALLY_FELL)
-			*ARENA_APPEND(&conn->scratch, tables, count) = (struct table_work){
-				(int)cell_integer(row, "object_id"), increase[0], increase[1]
-			};
+		if (ledger_add(&next, &database->survey, cell_text(row, "object_id"), row, columns,
+			       ARRAY_LEN(columns), increase) != LEDGER_FELL)
+			*ARENA_APPEND(&conn->scratch, tables, count) =
+				(struct table_work){ (int)cell_integer(row, "object_id"),
+						     increase[0], increase[1] };
 	}
-	database->large = next.values.count > SMALL_DATABASE_TABLES ||
-			  partitions > SMALL_DATABASE_PARTITIONS;
+	database->large =
+		next.values.count > SMALL_DATABASE_TABLES || partitions > SMALL_DATABASE_PARTITIONS;
 	/* The first survey has only totals, which may be those of last night's load. */
 	if (database->surveys++ > 0)
 		database->surveyed_share = watch_busiest(database, tables, count);
 	else
 		database->surveyed_share = 0;
-	tally_replace(&database->survey, &next);
+	ledger_replace(&database->survey, &next);
 	reply_free(&reply);
 	return PROBE_OK;
 }
@@ -146,7 +147,7 @@ static void *sum_for(struct conn *conn, struct map *sums, const char *scope, con
 	return entry->item;
 }
 
-static void add_partition(struct conn *conn, const struct database *database, struct tally *next,
+static void add_partition(struct conn *conn, const struct database *database, struct ledger *next,
 			  const struct row *row, struct work *work)
 {
 	static const char *const columns[USAGE_COUNT] = {
@@ -157,15 +158,15 @@ static void add_partition(struct conn *conn, const struct database *database, st
 		[USAGE_LOCK_MS] = "lock_ms",   [USAGE_NEW_PAGES] = "new_pages",
 	};
 	double rise[USAGE_COUNT];
-	enum tally_change change = tally_add(next, &database->work, cell_text(row, "hobt_id"), row,
-					     columns, USAGE_COUNT, rise);
+	enum ledger_change change = ledger_add(next, &database->work, cell_text(row, "hobt_id"),
+					       row, columns, USAGE_COUNT, rise);
 	double writes = rise[USAGE_INSERTS] + rise[USAGE_UPDATES] + rise[USAGE_DELETES];
 	const char *object_id = cell_text(row, "object_id");
 
-	work->fell |= change == TALLY_FELL;
-	if (change == TALLY_NEW)
+	work->fell |= change == LEDGER_FELL;
+	if (change == LEDGER_NEW)
 		work->unmatched_writes += writes;
-	if (change != TALLY_ROSE)
+	if (change != LEDGER_ROSE)
 		return;
 
 	struct table_work *table = sum_for(conn, &work->tables, NULL, object_id, sizeof(*table));
@@ -183,7 +184,8 @@ static void add_partition(struct conn *conn, const struct database *database, st
 
 static void rank_tables(struct conn *conn, struct database *database, const struct work *work)
 {
-	struct table_work *tables = arena_alloc(&conn->scratch, work->tables.count, sizeof(*tables));
+	struct table_work *tables =
+		arena_alloc(&conn->scratch, work->tables.count, sizeof(*tables));
 
 	for (size_t i = 0; i < work->tables.count; i++)
 		tables[i] = *(const struct table_work *)work->tables.entries[i].item;
@@ -249,18 +251,18 @@ enum probe_status traffic_read(struct conn *conn, struct database *database, str
 
 	*rows = (struct row_counts){ 0 };
 	if (status != PROBE_OK || (status = ask_work(conn, database, &reply)) != PROBE_OK) {
-		tally_free(&database->work);
+		ledger_free(&database->work);
 		return status;
 	}
 
-	struct tally next = { .time_us = clock_now_us() };
+	struct ledger next = { .time_us = clock_now_us() };
 	int64_t span_us = next.time_us - database->work.time_us;
 
 	for (size_t result = 0; result < reply.n_results; result++)
 		for (const struct row *row = reply_rows(&reply, result); row; row = row->next)
 			add_partition(conn, database, &next, row, &work);
 	reply_free(&reply);
-	count_rows(database, &work, tally_lost_keys(&next, &database->work), rows);
+	count_rows(database, &work, ledger_lost_keys(&next, &database->work), rows);
 	rank_tables(conn, database, &work);
 	for (size_t i = 0; i < work.indexes.count; i++) {
 		const struct index_work *index = work.indexes.entries[i].item;
@@ -270,6 +272,6 @@ enum probe_status traffic_read(struct conn *conn, struct database *database, str
 	}
 	if (!database->large && next.values.count > SMALL_DATABASE_PARTITIONS)
 		database->surveys = 0;
-	tally_replace(&database->work, &next);
+	ledger_replace(&database->work, &next);
 	return PROBE_OK;
 }
