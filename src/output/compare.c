@@ -283,29 +283,6 @@ void compare_write(struct document *doc, const struct comparison *comparison)
 		document_item(doc, 0, "%s", comparison->notes.items[i]);
 }
 
-static json_t *json_of_cost(const struct comparison *comparison, const struct unit_cost *cost)
-{
-	double class_ms[CLASS_COUNT] = { 0 };
-	json_t *classes = json_object();
-
-	for (enum wait_cause cause = 0; cause < CAUSE_COUNT; cause++)
-		class_ms[wait_class_of(cause)] += cost->cause_ms[cause];
-	for (enum wait_class class_ = 0; class_ < CLASS_COUNT; class_++)
-		(void)json_object_set_new(classes, wait_class_id(class_),
-					  json_of_number(class_ms[class_]));
-	return json_pack("{sssososo}", "per", metric_unit(comparison->metric), "wait_ms",
-			 json_of_number(cost->wait_ms), "log_bytes",
-			 json_of_number(cost->log_bytes), "class_ms", classes);
-}
-
-static json_t *json_of_change(const struct comparison *comparison, const struct change *change)
-{
-	return json_pack("{sssososs?}", "metric", metric_id(comparison->metric), "throughput_pct",
-			 json_of_number(change->throughput_pct), "noise_pct",
-			 json_of_number(change->noise_pct), "result",
-			 change_result_id(change->result));
-}
-
 static json_t *json_of_variant(const struct comparison *comparison, const struct variant *variant)
 {
 	json_t *rounds = json_array(), *change = NULL;
@@ -314,14 +291,14 @@ static json_t *json_of_variant(const struct comparison *comparison, const struct
 		(void)json_array_append_new(
 			rounds, json_of_number(metric_of(variant->rounds[i], comparison->metric)));
 	if (variant != comparison->variants)
-		change = json_of_change(comparison, &variant->change);
+		change = json_of_throughput_change(&variant->change, comparison->metric);
 
 	json_t *json = json_pack("{sosIsIsososo*so}", "label", json_of_text(variant->label),
 				 "rounds", (json_int_t)variant->n_rounds, "agreeing_rounds",
 				 (json_int_t)variant->agreeing_rounds, "throughput",
 				 json_of_number(tally_mean(&variant->throughput)),
 				 "round_throughputs", rounds, "change", change, "cost",
-				 json_of_cost(comparison, &variant->cost));
+				 json_of_unit_cost(&variant->cost, comparison->metric));
 	json_t *report = json_of_report(&variant->report);
 
 	(void)json_object_update(json, report);

@@ -42,6 +42,14 @@ tests_unit_recorder_test_SOURCES = tests/unit/recorder_test.c $(TAPE)
 tests_unit_recorder_test_LDADD = $(UNIT_LIBS)
 tests_unit_replay_test_SOURCES = tests/unit/replay_test.c $(TAPE)
 tests_unit_replay_test_LDADD = $(UNIT_LIBS)
+check_PROGRAMS += tests/unit/replay_fuzz_test tests/unit/compare_test tests/unit/scaling_test
+tests_unit_replay_fuzz_test_SOURCES = tests/unit/replay_fuzz_test.c $(TAPE) \
+	tests/unit/replay_fuzz.c tests/unit/replay_fuzz.h
+tests_unit_replay_fuzz_test_LDADD = $(UNIT_LIBS)
+tests_unit_compare_test_SOURCES = tests/unit/compare_test.c $(TAPE)
+tests_unit_compare_test_LDADD = $(UNIT_LIBS)
+tests_unit_scaling_test_SOURCES = tests/unit/scaling_test.c $(TAPE)
+tests_unit_scaling_test_LDADD = $(UNIT_LIBS)
 endif
 
 if HAVE_CMOCKA

@@ -1,0 +1,79 @@
+/* A short, seeded run of the fuzz target. tests/fuzz runs it for longer, led by coverage. */
+#include "replay_fuzz.h"
+
+#include "record/codec.h"
+#include "tape.h"
+
+/* Sound lines with absurd contents, which reach farther into the analysis than noise does. */
+static struct buffer random_recording(uint32_t *seed, size_t count)
+{
+	int64_t time_us = TAPE_START_US;
+	struct buffer text = { 0 };
+
+	codec_encode_header(&text, "+1");
+	for (size_t i = 0; i < count; i++) {
+		enum record_kind kind =
+			tape_draw(seed, 2) ? tape_draw(seed, RECORD_KIND_COUNT) : RECORD_SAMPLE;
+		struct record *record = tape_random_record(i ? kind : RECORD_SERVER, seed);
+
+		record->time_us = time_us += tape_draw(seed, 400 * MILLISECOND_US);
+		if (record->kind == RECORD_SERVER && tape_draw(seed, 4))
+			record->server.blind_reason = NULL;
+		codec_encode(&text, record);
+		record_free(record);
+	}
+	return text;
+}
+
+static void mutate(struct buffer *input, uint32_t *seed)
+{
+	static const char telling[] = "\n\r\"\\{}[],:-.e09\x1F\x8B";
+	size_t at = tape_draw(seed, (uint32_t)input->length);
+	size_t other = tape_draw(seed, (uint32_t)input->length);
+	size_t room = input->length - MAX(at, other);
+
+	switch (tape_draw(seed, 8)) {
+	case 0:
+		buffer_truncate(input, MAX(at, other) + 1);
+		break;
+	case 1:
+	case 2:
+		memmove(input->bytes + at, input->bytes + other, MIN(room, 200));
+		break;
+	case 3:
+	case 4:
+		input->bytes[at] = (char)tape_draw(seed, 256);
+		break;
+	default:
+		input->bytes[at] = telling[tape_draw(seed, sizeof(telling))];
+	}
+}
+
+TEST(no_input_breaks_the_reader_or_what_follows_it)
+{
+	uint32_t seed = 5;
+
+	for (int run = 0; run < 300; run++) {
+		struct buffer input = random_recording(&seed, 60);
+
+		if (run % 3 == 0) {
+			tape_zip("zipped", &input);
+			buffer_free(&input);
+			input = tape_read("zipped");
+		}
+		for (int i = 0; i < run % 7; i++)
+			mutate(&input, &seed);
+		assert_int_equal(LLVMFuzzerTestOneInput((uint8_t *)input.bytes, input.length), 0);
+		buffer_free(&input);
+	}
+	assert_true(fuzz_records_read > 5000);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(no_input_breaks_the_reader_or_what_follows_it),
+	};
+
+	return cmocka_run_group_tests(tests, tape_enter, tape_leave);
+}

@@ -1,0 +1,169 @@
+/* What a timeline says about a load test: whether it scales, and how its phases compare. */
+#include "analyze/phases.h"
+#include "tape.h"
+
+#define START_S (TAPE_START_US / SECOND_US)
+
+struct load_test {
+	struct timeline *timeline;
+	struct arena arena;
+	int64_t now_us;
+	uint32_t seed;
+	double connections; /* 0 for as many as are active */
+};
+
+static void tell(struct load_test *test, struct record *record)
+{
+	record->time_us = test->now_us;
+	timeline_add(test->timeline, record);
+	record_free(record);
+}
+
+static struct load_test begin(void)
+{
+	struct load_test test = { timeline_new(3600), .now_us = TAPE_START_US, .seed = 1 };
+	struct record *record = record_new(RECORD_SERVER);
+
+	record->server.engine = &engine_postgres;
+	tell(&test, record);
+	return test;
+}
+
+static void end(struct load_test *test)
+{
+	timeline_free(test->timeline);
+	arena_free(&test->arena);
+}
+
+static double give_or_take_a_tenth(struct load_test *test, double value)
+{
+	return value * (0.9 + tape_draw(&test->seed, 201) / 1000.0);
+}
+
+static void run(struct load_test *test, int seconds, double sessions, double rows_per_s)
+{
+	for (int second = 0; second < seconds; second++) {
+		struct record *sample = tape_sample(0), *counters = record_new(RECORD_COUNTERS);
+
+		test->now_us += SECOND_US;
+		sample->sample.span_us = SECOND_US;
+		sample->sample.connections = test->connections ? test->connections : sessions;
+		sample->sample.activity[0].sessions = give_or_take_a_tenth(test, sessions);
+		tell(test, sample);
+		counters->counters = (struct counters){ .span_us = SECOND_US };
+		counters->counters.increase[COUNTER_ROWS_INSERTED] =
+			give_or_take_a_tenth(test, rows_per_s);
+		tell(test, counters);
+	}
+}
+
+static void mark(struct load_test *test, const char *name)
+{
+	struct record *record = record_new(RECORD_MARK);
+
+	record->mark.name = name;
+	tell(test, record);
+}
+
+static struct scaling judge(struct load_test *test)
+{
+	return scaling_judge(test->timeline, timeline_extent(test->timeline), &test->arena);
+}
+
+TEST(a_ramp_is_first_untold_then_rising_and_then_at_its_ceiling)
+{
+	struct load_test test = begin();
+
+	run(&test, 20, 1, 10000);
+	run(&test, 20, 2, 20000);
+	assert_int_equal(judge(&test).result, SCALING_UNKNOWN);
+	assert_contains(judge(&test).summary, "Cannot tell");
+	run(&test, 20, 4, 40000);
+	run(&test, 20, 8, 70000);
+	assert_int_equal(judge(&test).result, SCALING_RISING);
+	run(&test, 20, 16, 72000);
+	run(&test, 20, 32, 50000);
+	assert_int_equal(judge(&test).result, SCALING_CEILING);
+	assert_int_equal(judge(&test).n_levels, 6);
+	assert_near(judge(&test).ceiling_sessions, 8, 0.5);
+	assert_contains(judge(&test).summary, "stopped rising at about 8 active sessions");
+	assert_contains(judge(&test).summary, "falls to");
+	end(&test);
+}
+
+TEST(one_load_with_a_stall_and_a_burst_is_one_level)
+{
+	struct load_test test = begin();
+
+	run(&test, 10, 0, 0);
+	run(&test, 300, 10, 50000);
+	run(&test, 3, 80, 100);
+	run(&test, 3, 2, 90000);
+	run(&test, 300, 10, 50000);
+	assert_int_equal(judge(&test).n_levels, 1);
+	assert_int_equal(judge(&test).result, SCALING_UNKNOWN);
+	end(&test);
+}
+
+TEST(phases_are_compared_with_the_first_that_had_a_load)
+{
+	struct load_test test = begin();
+
+	run(&test, 10, 0, 0);
+	mark(&test, "before");
+	run(&test, 20, 30, 50000);
+	mark(&test, "same");
+	run(&test, 20, 30, 53000);
+	mark(&test, "fewer writers");
+	run(&test, 20, 8, 80000);
+	mark(&test, "just now");
+
+	struct phases phases = phases_compare(test.timeline, &test.arena);
+
+	assert_int_equal(phases.count, 5);
+	assert_string_equal(phases.items[0].name, "start");
+	assert_true(phases.items[1].baseline);
+	assert_int_equal(phases.items[2].change.result, CHANGE_WITHIN_NOISE);
+	assert_int_equal(phases.items[3].change.result, CHANGE_FASTER);
+	assert_near(phases.items[3].change.throughput_pct, 60, 5);
+	assert_near(phases.items[3].cost.wait_ms, 0.1, 0.005);
+	assert_int_equal(phases.items[3].top_cause, CAUSE_LOG_FLUSH);
+	assert_int_equal(phases.items[4].change.result, CHANGE_UNKNOWN);
+	end(&test);
+}
+
+TEST(idle_time_around_a_load_is_not_slowness_but_a_stall_is)
+{
+	struct load_test test = begin();
+
+	run(&test, 30, 0, 0);
+	run(&test, 20, 30, 50000);
+	mark(&test, "ends early");
+	run(&test, 20, 30, 50000);
+	run(&test, 30, 0, 0);
+	mark(&test, "stalls");
+	run(&test, 20, 30, 50000);
+	run(&test, 30, 30, 0);
+
+	struct phases phases = phases_compare(test.timeline, &test.arena);
+	int64_t from_us = TAPE_START_US, to_us = TAPE_START_US + 100 * SECOND_US;
+
+	assert_int_equal(phases.items[1].change.result, CHANGE_WITHIN_NOISE);
+	assert_int_equal(phases.items[2].change.result, CHANGE_SLOWER);
+	comparison_trim(test.timeline, &from_us, &to_us);
+	assert_int_equal(from_us / SECOND_US, START_S + 30);
+	assert_int_equal(to_us / SECOND_US, START_S + 70);
+	end(&test);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_ramp_is_first_untold_then_rising_and_then_at_its_ceiling),
+		cmocka_unit_test(one_load_with_a_stall_and_a_burst_is_one_level),
+		cmocka_unit_test(phases_are_compared_with_the_first_that_had_a_load),
+		cmocka_unit_test(idle_time_around_a_load_is_not_slowness_but_a_stall_is),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
