@@ -53,7 +53,9 @@ tests_unit_scaling_test_LDADD = $(UNIT_LIBS)
 endif
 
 if HAVE_CMOCKA
-check_PROGRAMS += tests/unit/pacer_test tests/unit/statement_test tests/unit/waits_postgres_test
+check_PROGRAMS += tests/unit/dial_test tests/unit/pacer_test tests/unit/statement_test \
+	tests/unit/waits_postgres_test
+tests_unit_dial_test_LDADD = $(UNIT_LIBS)
 tests_unit_pacer_test_LDADD = $(UNIT_LIBS)
 tests_unit_statement_test_LDADD = $(UNIT_LIBS)
 tests_unit_waits_postgres_test_SOURCES = tests/unit/waits_postgres_test.c $(STORY)

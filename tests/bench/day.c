@@ -1,0 +1,63 @@
+/*
+ * Plays a recording over and over into all that the dashboard keeps, for a day of its clock, and
+ * prints the hour and the peak resident memory in kB as each hour ends.
+ */
+#include <stdio.h>
+#include <sys/resource.h>
+
+#include "analyze/history.h"
+#include "source/replay.h"
+
+#define HOUR_US (3600 * SECOND_US)
+
+enum {
+	HOURS = 24,
+	TIMELINE_S = 4 * 3600 /* as in the dashboard */
+};
+
+static void print_memory(int hour)
+{
+	struct rusage usage;
+
+	getrusage(RUSAGE_SELF, &usage);
+	printf("%d %ld\n", hour, usage.ru_maxrss);
+	fflush(stdout);
+}
+
+static void play(struct replay *recording)
+{
+	struct history *history = history_new(TIMELINE_S);
+	struct replay *memory = replay_new();
+	int64_t length_us =
+		(replay_end_us(recording) - replay_start_us(recording)) / SECOND_US * SECOND_US +
+		SECOND_US;
+	int hour = 1;
+
+	for (int64_t shift_us = 0; hour <= HOURS; shift_us += length_us) {
+		replay_seek(recording, replay_start_us(recording));
+		for (struct record *record; (record = replay_next(recording, INT64_MAX));) {
+			record->time_us += shift_us;
+			replay_add(memory, record);
+			history_add(history, record);
+		}
+		report_free(history_report(history));
+		if (shift_us + length_us >= hour * HOUR_US)
+			print_memory(hour++);
+	}
+	replay_close(memory);
+	history_free(history);
+}
+
+int main(int argc, char **argv)
+{
+	struct error err = { "usage: day RECORDING" };
+	struct replay *recording = argc == 2 ? replay_open(argv[1], &err) : NULL;
+	bool readable = recording && replay_index(recording, NULL, &err);
+
+	if (readable)
+		play(recording);
+	else
+		fprintf(stderr, "%s\n", err.message);
+	replay_close(recording);
+	return !readable;
+}
