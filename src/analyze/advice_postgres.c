@@ -6,6 +6,7 @@
 
 enum {
 	HASH_PARTITIONS = 8,
+	MAX_NAME_BYTES = 63,
 	SEQUENCE_CACHE = 100
 };
 
@@ -25,23 +26,24 @@ static const char *literal(struct counsel *counsel, const char *text)
 	return buffer_finish(&out, counsel->arena);
 }
 
-/* A quoted name with a suffix added inside its quotes. */
-static const char *suffixed(struct counsel *counsel, const char *name, const char *suffix)
+/* The table's name with a suffix inside its quotes, or a plain name where that would be cut. */
+static const char *suffixed(struct counsel *counsel, const struct object *table, const char *suffix)
 {
-	size_t length = strlen(name);
+	const char *name = table->name;
+	size_t length = strlen(name), own_length = strlen(table->own_name);
 
+	if (own_length + strlen("_hashed") > MAX_NAME_BYTES && own_length <= length)
+		return counsel_text(counsel, "%.*strial%s", (int)(length - own_length), name,
+				    suffix);
 	if (length && name[length - 1] == '"')
 		return counsel_text(counsel, "%.*s%s\"", (int)length - 1, name, suffix);
 	return counsel_text(counsel, "%s%s", name, suffix);
 }
 
-/* A unique index must hold the partition key, so that of the table's other ones rules it out. */
-static bool can_hash_partition(const struct counsel *counsel)
+/* Every unique index must hold the partition key. */
+static bool can_hash_partition(const struct counsel *counsel, const struct subject *table)
 {
-	const struct subject *table =
-		subjects_table_of(counsel->subjects, counsel->finding->subject);
-
-	for (size_t i = 0; table && i < counsel->subjects->count; i++) {
+	for (size_t i = 0; i < counsel->subjects->count; i++) {
 		const struct subject *other = counsel->subjects->items[i];
 		bool has_column = false;
 
@@ -52,12 +54,13 @@ static bool can_hash_partition(const struct counsel *counsel)
 		if (!has_column)
 			return false;
 	}
-	return counsel->object->unique && counsel->column && counsel->table;
+	return counsel->object->unique && counsel->column && counsel->table &&
+	       table->object->own_name;
 }
 
-static void try_hash_partitions(struct counsel *counsel, const char *column)
+static void try_hash_partitions(struct counsel *counsel, const struct object *table)
 {
-	const char *copy = suffixed(counsel, counsel->table, "_hashed");
+	const char *column = counsel->column, *copy = suffixed(counsel, table, "_hashed");
 	struct buffer sql = { 0 };
 
 	buffer_printf(&sql, "CREATE TABLE %s (LIKE %s INCLUDING ALL) PARTITION BY HASH (%s);", copy,
@@ -66,8 +69,8 @@ static void try_hash_partitions(struct counsel *counsel, const char *column)
 		buffer_printf(&sql,
 			      " CREATE TABLE %s PARTITION OF %s FOR VALUES WITH (MODULUS %d, "
 			      "REMAINDER %d);",
-			      suffixed(counsel, counsel->table, counsel_text(counsel, "_h%d", i)),
-			      copy, HASH_PARTITIONS, i);
+			      suffixed(counsel, table, counsel_text(counsel, "_h%d", i)), copy,
+			      HASH_PARTITIONS, i);
 	counsel_try(
 		counsel, "hash partitions", buffer_finish(&sql, counsel->arena),
 		"If a measurement shows that this is the ceiling, hash-partition %s on %s, which "
@@ -113,6 +116,10 @@ static void try_restructuring(struct counsel *counsel)
 {
 	if (!counsel->object)
 		return;
+
+	const struct subject *table =
+		subjects_table_of(counsel->subjects, counsel->finding->subject);
+
 	if (!counsel->object->unique)
 		try_without_index(counsel);
 	else if (counsel->object->hash_partitioned)
@@ -122,8 +129,8 @@ static void try_restructuring(struct counsel *counsel)
 			"Further partitions cost locks and planning time, so cut the writers "
 			"first.",
 			MAX(counsel->finding->subject->busy_partitions, 1));
-	else if (can_hash_partition(counsel) && !counsel->object->parent)
-		try_hash_partitions(counsel, counsel->column);
+	else if (table && can_hash_partition(counsel, table) && !counsel->object->parent)
+		try_hash_partitions(counsel, table->object);
 }
 
 static void advise_hot_edge(struct counsel *counsel)

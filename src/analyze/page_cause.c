@@ -4,6 +4,8 @@
 
 /* Where an index has a file to itself, its first leaf follows the metapage and stays there. */
 #define FIRST_LEAF_BLOCK 1
+/* An entry with a key of its own takes more than this. One that shares its key takes about 6. */
+#define OWN_KEY_BYTES 14
 
 static struct page_reading reading(enum page_cause cause, bool agreed)
 {
@@ -70,11 +72,18 @@ static struct page_reading read_fixed_page(const struct subject *index, enum dee
 	return reading(key.shape == SHAPE_UNKNOWN ? PAGES_INSERTION_POINT : PAGES_ROOT, false);
 }
 
+/* Different values of one column meet only where they come in order. Equal ones meet anywhere. */
+static bool takes_different_values(const struct subject *index)
+{
+	double entry_bytes = ratio(index->growth_bytes_per_s, index->per_s[USAGE_INSERTS]);
+
+	return index->object->n_key == 1 && (index->object->unique || entry_bytes >= OWN_KEY_BYTES);
+}
+
 static struct page_reading read_moving_page(const struct subject *index, enum deed deed)
 {
 	const struct heat *heat = &index->heat;
-	const struct object *object = index->object;
-	struct key_verdict key = key_shape_of(object);
+	struct key_verdict key = key_shape_of(index->object);
 	bool appends = heat_advances(heat) && heat_is_on_new_pages(heat);
 
 	if (deed == DEED_CONSUME && !(appends && heat->placed))
@@ -95,8 +104,8 @@ static struct page_reading read_moving_page(const struct subject *index, enum de
 		/* The values come in order, whatever the catalog suggests. */
 		if (key.shape == SHAPE_RANDOM && !key.guessed)
 			return reading(PAGES_SCATTERED, false);
-		return reading(object->unique && object->n_key == 1 ? PAGES_RIGHT_EDGE
-								    : PAGES_INSERTION_POINT,
+		return reading(takes_different_values(index) ? PAGES_RIGHT_EDGE
+							     : PAGES_INSERTION_POINT,
 			       false);
 	}
 }

@@ -29,8 +29,6 @@ static struct index_row index_row_of(const struct tracked *tracked, const struct
 	const struct object *index = &tracked->object;
 	double inserts = rate_per_s(&tracked->usage[USAGE_INSERTS]);
 	double reads = rate_per_s(&tracked->usage[USAGE_READS]);
-	double growth = ratio(index->size_bytes - tracked->first_size_bytes,
-			      to_seconds(tracked->last_size_us - tracked->first_size_us));
 
 	return (struct index_row){
 		.database = index->database,
@@ -44,7 +42,7 @@ static struct index_row index_row_of(const struct tracked *tracked, const struct
 		.reads_per_s = reads,
 		.reads_per_insert = ratio(reads, inserts),
 		.size_bytes = index->size_bytes,
-		.growth_bytes_per_s = growth,
+		.growth_bytes_per_s = growth_bytes_per_s(tracked),
 		.cache_share = ratio(index->size_bytes, server->cache_bytes),
 		.density = tracked->density,
 	};

@@ -144,6 +144,28 @@ static void say_suspects(const struct inquiry *inquiry, struct finding *finding,
 	buffer_free(&names);
 }
 
+/* Where the catalog tells nothing of a key, the application may still send it in order. */
+static void say_unknown_keys(const struct inquiry *inquiry, struct finding *finding)
+{
+	const struct subject *table = inquiry_most_touched(inquiry, CAUSE_PAGE, TOUCH_WRITE);
+	int named = 0;
+
+	for (size_t i = 0; table && i < inquiry->subjects->count && named < 3; i++) {
+		const struct subject *index = inquiry->subjects->items[i];
+		struct key_verdict key = key_shape_of(index->object);
+
+		if (index->object->kind != OBJECT_BTREE || !subject_is_on(index, table) ||
+		    !(index->per_s[USAGE_INSERTS] > 0) ||
+		    !(key.shape == SHAPE_UNKNOWN || (key.shape == SHAPE_RANDOM && key.guessed)))
+			continue;
+		inquiry_say(inquiry, &finding->verdict.evidence,
+			    "It could be %s, if the values of %s come in order or repeat: the "
+			    "catalog does not tell.",
+			    index->name, key.column ? key.column : "its key");
+		named++;
+	}
+}
+
 /* The untraced pages with the largest crowd, or NULL. */
 static const struct subject *untraced_heat(const struct inquiry *inquiry)
 {
@@ -222,6 +244,7 @@ static bool infer_from_touches(const struct inquiry *inquiry, struct finding *fi
 			rule_say_key(inquiry, finding, subject);
 	}
 	say_suspects(inquiry, finding, &lineup, prime);
+	say_unknown_keys(inquiry, finding);
 	return prime != NULL;
 }
 

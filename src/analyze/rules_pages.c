@@ -197,9 +197,9 @@ static void doubt_position(const struct inquiry *inquiry, struct finding *findin
 {
 	const struct probe_state *probe = inquiry_unavailable(inquiry, PROBE_NAME_POSITION);
 
-	if (probe && probe->fix && finding->subject->object->kind == OBJECT_BTREE)
+	if (probe && finding->subject->object->kind == OBJECT_BTREE)
 		finding_doubt(inquiry, finding, "read the pages' place in the index. %s",
-			      probe->fix);
+			      probe->fix ? probe->fix : probe->reason);
 	else
 		finding_doubt(inquiry, finding, "more looks at the pages that agree with these.");
 }

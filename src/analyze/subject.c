@@ -16,7 +16,7 @@ static struct subject *new_subject(struct subjects *subjects, struct arena *aren
 	struct subject *subject = arena_alloc(arena, 1, sizeof(*subject));
 
 	subject->object = object;
-	subject->size_bytes = UNKNOWN;
+	subject->size_bytes = subject->growth_bytes_per_s = UNKNOWN;
 	for (size_t i = 0; i < USAGE_COUNT; i++)
 		subject->per_s[i] = UNKNOWN;
 	*ARENA_APPEND(arena, subjects->items, subjects->count) = subject;
@@ -28,6 +28,8 @@ static void add_member(struct subject *subject, const struct tracked *tracked, i
 	for (size_t i = 0; i < USAGE_COUNT; i++)
 		subject->per_s[i] = add_known(subject->per_s[i], rate_per_s(&tracked->usage[i]));
 	subject->size_bytes = add_known(subject->size_bytes, tracked->object.size_bytes);
+	subject->growth_bytes_per_s =
+		add_known(subject->growth_bytes_per_s, growth_bytes_per_s(tracked));
 	/* One session uses the parent and many partitions, so these must not be summed. */
 	for (size_t cause = 0; rosters && cause < CAUSE_COUNT; cause++)
 		for (size_t mode = 0; mode < TOUCH_MODE_COUNT; mode++)

@@ -28,7 +28,7 @@ struct subject {
 	int busy_partitions;
 	bool allocation; /* it stands for a database's allocation pages */
 	double per_s[USAGE_COUNT];
-	double size_bytes;
+	double size_bytes, growth_bytes_per_s;
 	double touches[CAUSE_COUNT][TOUCH_MODE_COUNT]; /* sessions per roster */
 	struct heat heat;
 };

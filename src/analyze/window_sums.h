@@ -44,6 +44,12 @@ struct tracked {
 	struct density *density;
 };
 
+static inline double growth_bytes_per_s(const struct tracked *tracked)
+{
+	return ratio(tracked->object.size_bytes - tracked->first_size_bytes,
+		     to_seconds(tracked->last_size_us - tracked->first_size_us));
+}
+
 struct kept_page {
 	struct page page; /* its strings are the owner's */
 	const struct tracked *owner;

@@ -53,6 +53,36 @@ STORY_TEST(a_key_made_by_the_application_needs_the_position_as_proof)
 	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, CONFIRMED, "orders_pkey");
 }
 
+STORY_TEST(growth_tells_rising_values_from_equal_ones)
+{
+	hot_index(story, VALUES_UNKNOWN)->unique = false;
+	story->usage[1].size_bytes = 6.5 * story->usage[1].increase[USAGE_INSERTS];
+	assert_verdict(story_verdict(story), VERDICT_INDEX_HOT_SPOTS, LIKELY, "orders_pkey");
+	story->usage[1].size_bytes *= 22 / 6.5;
+	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, LIKELY, "orders_pkey");
+}
+
+STORY_TEST(without_looks_a_key_of_unknown_shape_is_listed_and_not_blamed)
+{
+	queue(story, INSERT);
+	story_index(story, "orders_pkey", VALUES_UNKNOWN);
+	assert_verdict(story_verdict(story), VERDICT_PAGE_CONTENTION, LIKELY, NULL);
+	assert_contains(story_words(story), "It could be orders_pkey, if the values of id");
+}
+
+STORY_TEST(partitions_of_a_long_name_get_names_that_are_not_cut)
+{
+	hot_index(story, VALUES_RISING);
+
+	struct object *table = story_object(story, "orders", OBJECT_TABLE);
+
+	table->own_name = "a_name_that_takes_all_of_the_sixty_three_bytes_that_it_may_take";
+	table->name = "app.a_name_that_takes_all_of_the_sixty_three_bytes_that_it_may_take";
+	story_object(story, "orders_pkey", OBJECT_BTREE)->table = table->name;
+	story_verdict(story);
+	assert_contains(story_words(story), "app.trial_h7 PARTITION OF app.trial_hashed");
+}
+
 STORY_TEST(a_crowd_that_wanders_convicts_no_key)
 {
 	hot_index(story, VALUES_UNKNOWN);
@@ -228,6 +258,9 @@ int main(void)
 		cmocka_unit_test(the_right_edge_may_be_far_from_the_end_of_the_file),
 		cmocka_unit_test(one_sighting_confirms_nothing),
 		cmocka_unit_test(a_key_made_by_the_application_needs_the_position_as_proof),
+		cmocka_unit_test(growth_tells_rising_values_from_equal_ones),
+		cmocka_unit_test(without_looks_a_key_of_unknown_shape_is_listed_and_not_blamed),
+		cmocka_unit_test(partitions_of_a_long_name_get_names_that_are_not_cut),
 		cmocka_unit_test(a_crowd_that_wanders_convicts_no_key),
 		cmocka_unit_test(a_descending_index_is_hot_on_one_block),
 		cmocka_unit_test(a_fixed_block_of_an_ascending_index_is_not_its_edge),

@@ -125,7 +125,10 @@ static void tell_counters(struct story *story)
 		*copy = *usage;
 		copy->database = "shop";
 		copy->span_us = SECOND_US;
-		copy->size_bytes = UNKNOWN;
+		copy->size_bytes =
+			usage->size_bytes > 0
+				? usage->size_bytes * to_seconds(story->now_us - STORY_START_US)
+				: UNKNOWN;
 	}
 	story_tell(story, record);
 }

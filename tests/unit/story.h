@@ -32,7 +32,7 @@ struct story {
 	double hidden;
 	struct activity activity[STORY_MAX];
 	struct object objects[STORY_MAX];
-	struct object_usage usage[STORY_MAX]; /* per second */
+	struct object_usage usage[STORY_MAX]; /* per second; size_bytes is the growth */
 	struct crowd crowds[STORY_MAX];	      /* with none, no look is taken */
 	struct touch touches[STORY_MAX];
 	struct session sessions[STORY_MAX];
