@@ -1,13 +1,16 @@
 """A large catalog and many databases cost neither more than the budget nor more connections."""
 
+import os
+import shutil
+
 import pytest
 
 from trouble import LAST_LEAF, complaints, let_pass, page_queue, sessions, watch
 
 TABLES = 10000
 DATABASES = 50
-# The sampler, the prober, and three that follow the load.
-MOST_CONNECTIONS = 5
+# The sampler, the prober, three that follow the load, and one that looks for pg_buffercache.
+MOST_CONNECTIONS = 6
 
 CROWD = f"""
 select format('create table t%s (a int, b int, c int);'
@@ -19,7 +22,10 @@ select format('create database d%s', n) from generate_series(1, {DATABASES}) n \
 
 
 @pytest.mark.load
-def test_a_crowded_server_stays_within_the_budget(keytop, new_cluster):
+def test_a_crowded_server_stays_within_the_budget(keytop, new_cluster, monkeypatch):
+    # A disk takes most of the test's time to make and remove the 55,000 files.
+    if os.path.isdir("/dev/shm") and shutil.disk_usage("/dev/shm").free > 4e9:
+        monkeypatch.setenv("TMPDIR", "/dev/shm")
     cluster = new_cluster(fsync="off", wal_level="minimal", max_wal_senders=0, log_temp_files=0,
                           log_connections="on")
     cluster.sql(CROWD)

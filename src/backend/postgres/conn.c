@@ -1,24 +1,9 @@
-/* The backend's table of functions, and the notices that every probe may give. */
+/* The backend's table of functions, and what every probe begins and ends with. */
 #include "backend/postgres/conn.h"
 
 #include <stdlib.h>
 
 #include "backend/postgres/database.h"
-
-static const char *const topic_names[TOPIC_COUNT] = {
-	[PROBE_SERVER] = "server",
-	[PROBE_SAMPLE] = "waits",
-	[PROBE_COUNTERS] = "counters",
-	[PROBE_SURVEY] = "busy_tables",
-	[PROBE_TRAFFIC] = "index_statistics",
-	[PROBE_ROSTER] = "sessions",
-	[PROBE_PAGES] = PROBE_NAME_PAGES,
-	[PROBE_DENSITY] = "density",
-	[TOPIC_POSITION] = PROBE_NAME_POSITION,
-	[TOPIC_NAMES] = "object_names",
-	[TOPIC_LOG_POSITION] = "log_position",
-	[TOPIC_LOG_STATS] = "log_statistics",
-};
 
 static const struct {
 	enum probe_status (*run)(struct conn *conn);
@@ -50,37 +35,9 @@ enum probe_status pg_ask(struct conn *conn, const struct pg_query *query, struct
 	return status;
 }
 
-static void state(struct conn *conn, int topic)
+void pg_notify(struct conn *conn, const char *probe, const char *reason, const char *fix)
 {
-	struct pg_notice *notice = &conn->notices[topic];
-	struct record *record = record_list_add(&conn->call->out, RECORD_PROBE);
-
-	record->probe.probe = topic_names[topic];
-	record->probe.reason = arena_text(&record->arena, notice->reason);
-	record->probe.fix = arena_text(&record->arena, notice->fix);
-	notice->stated_us = clock_now_us();
-}
-
-void pg_notify(struct conn *conn, int topic, const char *reason, const char *fix)
-{
-	struct pg_notice *notice = &conn->notices[topic];
-
-	/* Once per conn even good news is stated, to withdraw what an earlier one may have said. */
-	if (notice->stated_us && same_text(notice->reason, reason) && same_text(notice->fix, fix))
-		return;
-	free(notice->reason);
-	free(notice->fix);
-	notice->reason = xstrdup(reason);
-	notice->fix = xstrdup(fix);
-	state(conn, topic);
-}
-
-void pg_restate(struct conn *conn)
-{
-	for (int topic = 0; topic < TOPIC_COUNT; topic++)
-		if (conn->notices[topic].reason &&
-		    clock_now_us() - conn->notices[topic].stated_us >= RECORD_RESTATE_US)
-			state(conn, topic);
+	notices_post(&conn->notices, &conn->call->out, probe, reason, fix);
 }
 
 const char *pg_grant(struct conn *conn, const char *what)
@@ -117,9 +74,9 @@ static void give_notice(struct conn *conn, enum probe_status status)
 	bool closed = status == PROBE_LOST && clock_now_us() < call->deadline_us;
 
 	if (status == PROBE_OK && !probes[call->kind].gives_notice)
-		pg_notify(conn, (int)call->kind, NULL, NULL);
+		pg_notify(conn, notice_name(call->kind), NULL, NULL);
 	else if (status != PROBE_OK && !closed && call->kind != PROBE_DENSITY)
-		pg_notify(conn, (int)call->kind, call->err.message, NULL);
+		pg_notify(conn, notice_name(call->kind), call->err.message, NULL);
 }
 
 static enum probe_status probe(struct conn *conn, struct probe_call *call)
@@ -141,7 +98,7 @@ static enum probe_status probe(struct conn *conn, struct probe_call *call)
 		status = PROBE_LOST;
 		call->err = conn->loss;
 	}
-	pg_restate(conn);
+	notices_restate(&conn->notices, &call->out);
 	arena_free(&conn->scratch);
 	conn->call = NULL;
 	return status;
@@ -152,10 +109,7 @@ static void close_conn(struct conn *conn)
 	if (conn->samples)
 		pg_anchor(conn->target, NULL);
 	pg_databases_free(conn);
-	for (int topic = 0; topic < TOPIC_COUNT; topic++) {
-		free(conn->notices[topic].reason);
-		free(conn->notices[topic].fix);
-	}
+	notices_free(&conn->notices);
 	PQfinish(conn->wire);
 	arena_free(&conn->route.arena);
 	free(conn);

@@ -5,23 +5,10 @@
 #ifndef KEYTOP_BACKEND_POSTGRES_CONN_H
 #define KEYTOP_BACKEND_POSTGRES_CONN_H
 
+#include "backend/notice.h"
 #include "backend/postgres/query.h"
 
 struct pg_database;
-
-/* The things that can be unavailable, beside the probes as wholes. */
-enum pg_topic {
-	TOPIC_POSITION = PROBE_KIND_COUNT,
-	TOPIC_NAMES,
-	TOPIC_LOG_POSITION,
-	TOPIC_LOG_STATS,
-	TOPIC_COUNT
-};
-
-struct pg_notice {
-	char *reason, *fix; /* reason is NULL while all is well */
-	int64_t stated_us;
-};
 
 /* What the probes need to know of the server; read before the first of them. */
 struct pg_facts {
@@ -55,12 +42,13 @@ struct conn {
 	struct arena scratch;
 
 	struct pg_facts facts;
-	struct pg_notice notices[TOPIC_COUNT];
+	struct notices notices;
 	struct pg_database **databases; /* in order of their OIDs */
 	size_t n_databases;
 	int64_t listed_us;
 	struct pg_totals totals;
-	bool standbys_refused;
+	/* Asked for no more, so that the server's log gets one error for each. */
+	bool standbys_refused, log_position_refused, log_stats_refused;
 	bool large_scans_allowed;
 	int64_t position_retry_us;
 };
@@ -68,11 +56,8 @@ struct conn {
 /* On the main wire. */
 enum probe_status pg_ask(struct conn *conn, const struct pg_query *query, struct pg_reply *reply);
 
-/* Says why a topic or a probe kind is unavailable, or with a NULL reason that it no longer is. */
-void pg_notify(struct conn *conn, int topic, const char *reason, const char *fix);
-
-/* Repeats the notices that are due. */
-void pg_restate(struct conn *conn);
+/* Says why a probe is unavailable, or with a NULL reason that it no longer is. */
+void pg_notify(struct conn *conn, const char *probe, const char *reason, const char *fix);
 
 /* "GRANT what TO the current user;", in the scratch arena. */
 const char *pg_grant(struct conn *conn, const char *what);

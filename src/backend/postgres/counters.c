@@ -132,19 +132,30 @@ static void leave_idle_databases(struct conn *conn, const PGresult *set)
 	}
 }
 
+static void forgo_log_position(struct conn *conn, const char *why)
+{
+	conn->log_position_refused = true;
+	pg_notify(conn, "log_position", why, NULL);
+}
+
+static void forgo_log_stats(struct conn *conn, const char *why)
+{
+	conn->log_stats_refused = true;
+	pg_notify(conn, "log_statistics", why, NULL);
+}
+
 /* A statement that is switched off keeps its place in the reply. */
 static const char *compose(struct conn *conn)
 {
 	const char *position = SQL_LOG_POSITION, *stats = "";
 
 	if (conn->facts.aurora) {
-		pg_notify(conn, TOPIC_LOG_POSITION, "Aurora does not tell the WAL's position",
-			  NULL);
-		pg_notify(conn, TOPIC_LOG_STATS, "Aurora keeps no statistics on the WAL", NULL);
+		forgo_log_position(conn, "Aurora does not tell the WAL's position");
+		forgo_log_stats(conn, "Aurora keeps no statistics on the WAL");
 	}
-	if (conn->notices[TOPIC_LOG_POSITION].reason)
+	if (conn->log_position_refused)
 		position = "SELECT NULL;\n";
-	if (!conn->notices[TOPIC_LOG_STATS].reason && conn->facts.major >= 14)
+	if (!conn->log_stats_refused && conn->facts.major >= 14)
 		stats = conn->facts.major >= 18 ? SQL_LOG_STATS_18 : SQL_LOG_STATS_14;
 	return arena_printf(&conn->scratch, "%s%s%s", SQL_COUNTERS, position, stats);
 }
@@ -166,8 +177,7 @@ enum probe_status pg_probe_counters(struct conn *conn)
 	int64_t now_us = clock_now_us();
 
 	if (status == PROBE_UNAVAILABLE && n_sets > 0) {
-		pg_notify(conn, n_sets == 1 ? TOPIC_LOG_POSITION : TOPIC_LOG_STATS,
-			  conn->call->err.message, NULL);
+		(n_sets == 1 ? forgo_log_position : forgo_log_stats)(conn, conn->call->err.message);
 		status = PROBE_OK;
 	}
 	if (status == PROBE_OK) {
@@ -185,9 +195,9 @@ enum probe_status pg_probe_counters(struct conn *conn)
 			leave_idle_databases(conn, reply.sets[0]);
 		}
 		if (conn->facts.counts_tracked)
-			pg_notify(conn, PROBE_COUNTERS, NULL, NULL);
+			pg_notify(conn, notice_name(PROBE_COUNTERS), NULL, NULL);
 		else
-			pg_notify(conn, PROBE_COUNTERS, "track_counts is off",
+			pg_notify(conn, notice_name(PROBE_COUNTERS), "track_counts is off",
 				  "ALTER SYSTEM SET track_counts = on; SELECT pg_reload_conf();");
 	}
 	pg_reply_free(&reply);

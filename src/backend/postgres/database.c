@@ -7,6 +7,7 @@
 #include "backend/postgres/encoding.h"
 #include "backend/postgres/queries.h"
 
+/* One more wire may be visiting the database that has pg_buffercache. */
 #define MAX_FOLLOWED 3
 #define RELIST_US (200 * MILLISECOND_US)
 #define CONNECT_US (5 * SECOND_US)
@@ -166,11 +167,10 @@ static bool make_room(struct conn *conn, enum pg_urgency urgency)
 	for (size_t i = 0; i < conn->n_databases; i++) {
 		struct pg_database *database = conn->databases[i];
 
-		if (!database->wire)
+		if (!database->wire || database->visited)
 			continue;
 		followed++;
-		if (!database->visited &&
-		    (!least || focus_rank(conn, database) > focus_rank(conn, least)))
+		if (!least || focus_rank(conn, database) > focus_rank(conn, least))
 			least = database;
 	}
 	if (followed < MAX_FOLLOWED)
@@ -188,7 +188,7 @@ static void explain_refusal(struct conn *conn, const struct pg_database *databas
 	const char *name = engine_quote(&engine_postgres, scratch, NULL, database->name);
 
 	pg_notify(
-		conn, TOPIC_NAMES,
+		conn, PROBE_NAME_NAMES,
 		arena_printf(scratch, "Objects in the database %s cannot be named: %s", name, why),
 		database->connectable
 			? "Name that database on the command line, so that keytop connects there."
@@ -200,7 +200,8 @@ static bool follow(struct conn *conn, struct pg_database *database, enum pg_urge
 	struct error err = { "this role may not connect to it" };
 	enum open_status status = OPEN_FAILED;
 
-	if (clock_now_us() < database->retry_us || !make_room(conn, urgency))
+	if (clock_now_us() < database->retry_us ||
+	    (!database->visited && !make_room(conn, urgency)))
 		return false;
 	if (database->connectable)
 		status = open_wire(conn, database, &database->wire, &err);
@@ -208,7 +209,7 @@ static bool follow(struct conn *conn, struct pg_database *database, enum pg_urge
 		return move_wire(conn, database);
 	if (status == OPEN_OK) {
 		if (urgency == REACH_NOW)
-			pg_notify(conn, TOPIC_NAMES, NULL, NULL);
+			pg_notify(conn, PROBE_NAME_NAMES, NULL, NULL);
 		return true;
 	}
 	/* A refusal of a mere wish does not bar the first urgent need. */

@@ -82,9 +82,11 @@ static bool visit(struct conn *conn, struct pg_database *database)
 	bool promising = known->executable && known->schema_usable;
 	struct pg_obstacle obstacle;
 
-	if (!pg_database_reach(conn, database, promising ? REACH_NOW : REACH_IF_FREE))
-		return false;
 	database->visited = true;
+	if (!pg_database_reach(conn, database, promising ? REACH_NOW : REACH_IF_FREE)) {
+		database->visited = false;
+		return false;
+	}
 	pg_extensions_look_up(conn, database);
 	if (pg_extension_check(conn, database, EXTENSION_BUFFERCACHE, &obstacle))
 		return true;

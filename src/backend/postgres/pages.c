@@ -179,7 +179,7 @@ enum probe_status pg_probe_pages(struct conn *conn)
 
 	/* Finding that out was cheap and raised no error, so it may be tried again soon. */
 	if (!database || !is_affordable(conn, buffers, &obstacle)) {
-		pg_notify(conn, PROBE_PAGES, obstacle.reason, obstacle.fix);
+		pg_notify(conn, PROBE_NAME_PAGES, obstacle.reason, obstacle.fix);
 		return PROBE_OK;
 	}
 
@@ -191,7 +191,7 @@ enum probe_status pg_probe_pages(struct conn *conn)
 	enum probe_status status = pg_database_ask(conn, database, &query, &reply);
 
 	if (status == PROBE_OK) {
-		pg_notify(conn, PROBE_PAGES, NULL, NULL);
+		pg_notify(conn, PROBE_NAME_PAGES, NULL, NULL);
 		pg_databases_learn(conn, reply.sets[0], DATABASE);
 		trace(conn, reply.sets[0]);
 		store_look(conn, reply.sets[0]);

@@ -143,5 +143,5 @@ void pg_position_read(struct conn *conn, struct pg_database *database, struct pg
 			conn->position_retry_us = clock_now_us() + RETRY_US;
 		}
 	}
-	pg_notify(conn, TOPIC_POSITION, obstacle.reason, obstacle.fix);
+	pg_notify(conn, PROBE_NAME_POSITION, obstacle.reason, obstacle.fix);
 }
