@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -67,44 +68,41 @@ int console_rows(void)
 	return size_of(STDOUT_FILENO).ws_row;
 }
 
-/* In pieces that a pipe takes without blocking, so that a signal is never kept waiting. */
-static bool write_all(const char *bytes, size_t length)
+static bool print_failed(struct error *err)
 {
-	while (length > 0) {
-		bool stopping = signals_stop();
-		struct pollfd fds[] = { { STDOUT_FILENO, POLLOUT, 0 },
-					{ signals_stop_wakeup()->fd, POLLIN, 0 } };
+	broken_pipe = errno == EPIPE;
+	return error_set_errno(err, "cannot write to standard output");
+}
 
-		if (poll(fds, stopping ? 1 : 2, stopping ? LAST_WRITE_MS : -1) == 0) {
-			errno = EINTR;
-			return false;
-		}
-		if (!fds[0].revents)
-			continue;
+bool console_print_piece(struct buffer *out, struct error *err)
+{
+	ssize_t written = write(STDOUT_FILENO, out->bytes, MIN(out->length, PIPE_BUF));
 
-		ssize_t written = write(STDOUT_FILENO, bytes, MIN(length, PIPE_BUF));
-
-		if (written < 0 && errno != EINTR && errno != EAGAIN)
-			return false;
-		bytes += MAX(written, 0);
-		length -= (size_t)MAX(written, 0);
-	}
+	if (written < 0)
+		return errno == EINTR || errno == EAGAIN || print_failed(err);
+	memmove(out->bytes, out->bytes + written, out->length - (size_t)written);
+	buffer_truncate(out, out->length - (size_t)written);
 	return true;
 }
 
 bool console_print(struct buffer *out, struct error *err)
 {
+	bool sound = true;
+
 	console_status(NULL);
 	progress_due_us = 0;
+	while (sound && out->length > 0) {
+		bool stopping = signals_stop();
+		struct pollfd fds[] = { { STDOUT_FILENO, POLLOUT, 0 },
+					{ signals_stop_wakeup()->fd, POLLIN, 0 } };
 
-	bool written = write_all(out->bytes, out->length);
-
-	if (!written) {
-		broken_pipe = errno == EPIPE;
-		error_set_errno(err, "cannot write to standard output");
+		if (poll(fds, stopping ? 1 : 2, stopping ? LAST_WRITE_MS : -1) == 0)
+			sound = error_set(err, "standard output is not being read");
+		else if (fds[0].revents)
+			sound = console_print_piece(out, err);
 	}
 	buffer_free(out);
-	return written;
+	return sound;
 }
 
 bool console_is_broken_pipe(void)

@@ -17,6 +17,9 @@ int console_rows(void);
 /* Writes to standard output, and empties the buffer whatever happens. */
 MUST_CHECK bool console_print(struct buffer *out, struct error *err);
 
+/* Moves as much from the buffer as a pipe takes without blocking, once poll() says it is ready. */
+MUST_CHECK bool console_print_piece(struct buffer *out, struct error *err);
+
 /* Whether a print has failed because the reader went away. */
 bool console_is_broken_pipe(void);
 

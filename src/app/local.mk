@@ -36,7 +36,3 @@ libkeytop_a_SOURCES += \
 	src/app/textfile.h \
 	src/app/watch.c \
 	src/app/watch.h
-
-# Lets the program link for as long as the SQL Server backend has no table of functions.
-keytop_LDFLAGS = $$(grep -rqs 'backend backend_mssql =' '$(srcdir)/src/backend' || \
-	echo -Wl,--defsym=backend_mssql=backend_postgres)

@@ -17,6 +17,7 @@
 struct printer {
 	const struct options *options;
 	int64_t lines;
+	struct buffer out; /* composed, and not yet printed */
 };
 
 static bool has_long_intervals(const struct options *options)
@@ -36,84 +37,86 @@ static struct report *interval_report(const struct options *options, const struc
 	return survey_take_report(&survey);
 }
 
-static bool print(struct printer *printer, const struct report *report,
-		  const struct timeline *timeline, int64_t from_us, struct error *err)
+static void compose(struct printer *printer, const struct report *report,
+		    const struct timeline *timeline, int64_t from_us)
 {
 	struct style style = console_style(printer->options);
-	int64_t to_s = report->time_us / SECOND_US;
+	int64_t to_s = report->time_us / SECOND_US, line = printer->lines++;
 	int page = console_rows() - 2;
-	struct buffer out = { 0 };
 
-	printer->lines++;
 	if (printer->options->form == FORM_JSON) {
-		json_print(&out, json_of_report(report), true);
-		return console_print(&out, err);
+		json_print(&printer->out, json_of_report(report), true);
+		return;
 	}
 	/* A program gets every column, and one header. */
 	if (!isatty(STDOUT_FILENO))
 		style.columns = LINES_WIDE_COLUMNS;
-	if (printer->lines == 1 || (page > 1 && printer->lines % page == 1))
-		lines_write_header(&out, &style);
-	lines_write(&out, &style, report, timeline,
+	if (line == 0 || (page > 0 && line % page == 0))
+		lines_write_header(&printer->out, &style);
+	lines_write(&printer->out, &style, report, timeline,
 		    (struct span){ MIN(from_us / SECOND_US, to_s - 1), to_s });
-	return console_print(&out, err);
 }
 
 /* A reader that has paused, as less does, must not hold up the recording and the metrics. */
-static bool await_reader(struct watch *watch, int64_t end_us)
+static bool deliver(struct printer *printer, struct watch *watch, int64_t end_us, struct error *err)
 {
 	struct pollfd output = { STDOUT_FILENO, POLLOUT, 0 };
 
-	do
+	console_status(NULL);
+	while (printer->out.length > 0 && !signals_stop() && watch->now_us < end_us) {
 		watch_wait(watch, end_us, &output);
-	while (!output.revents && !signals_stop() && watch->now_us < end_us);
-	return output.revents != 0;
+		if (output.revents && !console_print_piece(&printer->out, err))
+			return false;
+	}
+	return true;
 }
 
-static bool follow(struct watch *watch, struct error *err)
+static bool follow(struct printer *printer, struct watch *watch, struct error *err)
 {
 	const struct options *options = watch->options;
-	bool timed = options->duration_us && !options->count;
+	bool timed = options->duration_us && !options->count, warned = false;
 	int64_t end_us = timed ? watch->start_us + options->duration_us : INT64_MAX;
-	struct printer printer = { .options = options };
-	bool printed = true, warned = false;
 
-	for (int64_t from_us = watch->start_us; printed && from_us < end_us;) {
+	for (int64_t from_us = watch->start_us; from_us < end_us;) {
 		int64_t to_us = MIN(from_us + options->interval_us, end_us);
 
 		if (!watch_until(watch, to_us) || watch->recording_failed)
 			break;
 		/* The first reading of a counter gives no rate. */
-		if (from_us == watch->start_us)
+		if (printer->lines == 0)
 			watch_flush(watch);
-		if (!await_reader(watch, end_us))
-			break;
-		/* Lines that were missed, say while suspended, are not made up for. */
-		to_us += (watch->now_us - to_us) / options->interval_us * options->interval_us;
 
 		struct report *report = interval_report(options, watch->history, watch->memory,
 							from_us, watch->now_us);
 
-		printed = print(&printer, report, history_timeline(watch->history), from_us, err);
+		compose(printer, report, history_timeline(watch->history), from_us);
 		report_free(report);
+		if (printer->lines == options->count)
+			break;
+		/* Lines that were missed, say while suspended, are not made up for. */
+		from_us = watch->now_us - (watch->now_us - to_us) % options->interval_us;
+		if (!deliver(printer, watch, end_us, err))
+			return false;
 		if (watch->metrics_failed && !warned)
 			console_complain(watch->metrics_error.message);
 		warned = watch->metrics_failed;
-		if (printer.lines == options->count)
-			break;
-		from_us = to_us;
 	}
-	return printed || signals_stop();
+	return true;
 }
 
 int mode_lines_of(struct watch *watch, struct error *err)
 {
+	struct printer printer = { .options = watch->options };
+
 	if (has_long_intervals(watch->options))
 		watch->memory = replay_new();
 
-	bool printed = follow(watch, err);
+	bool printed = follow(&printer, watch, err), closed = watch_close(watch, NULL, err);
 
-	return watch_close(watch, NULL, err) && printed ? OUTCOME_DONE : OUTCOME_FAILED;
+	/* What is left can wait for the reader now. */
+	printed = printed && console_print(&printer.out, err);
+	buffer_free(&printer.out);
+	return closed && (printed || signals_stop()) ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 
 /* The first interval from from_us on that is worth a line: a long gap in the records is not. */
@@ -153,12 +156,12 @@ static enum outcome recite(const struct options *options, const struct recording
 		struct report *report =
 			interval_report(options, history, recording->replay, from_us, to_us);
 
-		written = !signals_stop() &&
-			  print(&printer, report, history_timeline(history), from_us, err) &&
-			  textfile_write(options, report, err);
+		if (!signals_stop())
+			compose(&printer, report, history_timeline(history), from_us);
+		written = console_print(&printer.out, err) && textfile_write(options, report, err);
 		report_free(report);
 		from_us = to_us;
-	} while (written && recording->to_us - from_us >= sliver_us);
+	} while (written && !signals_stop() && recording->to_us - from_us >= sliver_us);
 	return signals_stop() ? OUTCOME_STOPPED : written ? OUTCOME_DONE : OUTCOME_FAILED;
 }
 

@@ -65,3 +65,10 @@ check_PROGRAMS += tests/unit/postgres_test
 tests_unit_postgres_test_LDADD = $(UNIT_LIBS)
 endif
 endif
+
+if HAVE_CMOCKA
+check_PROGRAMS += tests/unit/options_test tests/unit/output_test
+tests_unit_options_test_LDADD = $(UNIT_LIBS)
+tests_unit_output_test_SOURCES = tests/unit/output_test.c $(STAGE)
+tests_unit_output_test_LDADD = $(UNIT_LIBS)
+endif

@@ -1,0 +1,279 @@
+/* Each form of a report: its figures, its layout, and that hostile text stays text in it. */
+#include "output/check.h"
+#include "output/course.h"
+#include "output/finding.h"
+#include "output/lines.h"
+#include "output/metrics.h"
+#include "unit.h"
+#include "util/text.h"
+
+/* The screen has a struct table of its own. */
+#define table screen_table
+#include "stage.h"
+#undef table
+
+/* Controls, a line break, a C1 control, a bidi override, a bad byte, and each form's own syntax. */
+#define TAINT                                                                                      \
+	"\033]0;x\a\r\n\x7F\xC2\x9B\xE2\x80"                                                       \
+	"\xAE\xE9 \"}|;\\ ``` <b>[a](b) 漢"
+
+static const struct span whole = { STAGE_NOW - STAGE_SECONDS, STAGE_NOW };
+static const struct thresholds usual = { 5, 20 };
+static const struct exporter exporter = { "db1", "1.0", 0.25, 1e7 };
+
+/* A test that is given a stage, and an empty buffer. */
+#define OUTPUT_TEST(name, taint)                                                                   \
+	static void name##_body(struct stage *stage, struct buffer *out);                          \
+	TEST(name)                                                                                 \
+	{                                                                                          \
+		struct stage *stage = stage_new(taint);                                            \
+		struct buffer out = { 0 };                                                         \
+                                                                                                   \
+		name##_body(stage, &out);                                                          \
+		buffer_free(&out);                                                                 \
+		stage_free(stage);                                                                 \
+	}                                                                                          \
+	static void name##_body(struct stage *stage, struct buffer *out)
+
+static const char *finding(struct stage *stage, struct buffer *out, struct style style)
+{
+	buffer_truncate(out, 0);
+	finding_write(&(struct document){ .out = out, .style = style }, &stage->report,
+		      stage->timeline, whole);
+	return out->bytes;
+}
+
+static size_t count_of(const char *text, const char *part)
+{
+	size_t count = 0;
+
+	for (; (text = strstr(text, part)); text += strlen(part))
+		count++;
+	return count;
+}
+
+static void assert_inert(const char *text, bool ascii)
+{
+	for (uint32_t character; *text;) {
+		text += text_decode(text, &character);
+		assert_int_not_equal(character, TEXT_BAD_BYTE);
+		assert_true(character == '\n' || !text_is_unsafe(character));
+		assert_true(!ascii || character < 0x80);
+	}
+}
+
+OUTPUT_TEST(hostile_text_stays_text_on_a_terminal, TAINT)
+{
+	stage_block(stage);
+	stage->report.outage = TAINT;
+	assert_inert(finding(stage, out, (struct style){ .columns = 80 }), false);
+	assert_contains(out->bytes, "\\x1B]0;x");
+	assert_contains(out->bytes, "漢");
+	assert_inert(finding(stage, out, (struct style){ .columns = 1, .ascii = true }), true);
+}
+
+OUTPUT_TEST(hostile_text_makes_no_markdown, TAINT)
+{
+	const char *fence = NULL;
+
+	assert_inert(finding(stage, out, (struct style){ .markdown = true, .columns = 80 }), false);
+	for (char *line = strtok(out->bytes, "\n"); line; line = strtok(NULL, "\n")) {
+		line += strspn(line, " ");
+		if (fence) {
+			if (strspn(line, "`") >= strspn(fence, "`"))
+				fence = NULL;
+		} else if (starts_with(line, "```")) {
+			fence = line;
+		} else {
+			assert_int_equal(count_of(line, "`"), count_of(line, "\\`"));
+			assert_int_equal(count_of(line, "<"), count_of(line, "\\<"));
+			assert_int_equal(count_of(line, "["), count_of(line, "\\["));
+		}
+	}
+	assert_null(fence);
+}
+
+OUTPUT_TEST(hostile_text_comes_back_whole_from_json, TAINT)
+{
+	json_t *json = json_of_report(&stage->report);
+
+	json_put(json, "timeline", json_of_course(stage->timeline, whole));
+	json_print(out, json, true);
+	assert_inert(out->bytes, true);
+	assert_int_equal(count_of(out->bytes, "\n"), 1);
+	json = json_loads(out->bytes, 0, NULL);
+
+	const char *object =
+		json_string_value(json_object_get(json_object_get(json, "verdict"), "object"));
+
+	assert_contains(object, "\033]0;x\a\r\n\x7F");
+	assert_contains(object, "\\xE9 \"}|;\\ ```");
+	json_decref(json);
+}
+
+OUTPUT_TEST(hostile_text_adds_no_line_and_no_performance_data, TAINT)
+{
+	lines_write(out, &(struct style){ .columns = LINES_WIDE_COLUMNS }, &stage->report,
+		    stage->timeline, whole);
+	assert_inert(out->bytes, false);
+	assert_int_equal(count_of(out->bytes, "\n"), 1);
+
+	buffer_truncate(out, 0);
+	(void)check_write(out, &stage->report, usual);
+	check_write_failure(out, TAINT);
+	assert_inert(out->bytes, false);
+	assert_int_equal(count_of(out->bytes, "\n"), 2);
+	assert_int_equal(count_of(out->bytes, "|"), 1);
+}
+
+OUTPUT_TEST(hostile_text_stays_inside_its_label, TAINT)
+{
+	metrics_write(out, &stage->report, &(struct exporter){ TAINT, "1.0", 0, 0 });
+	assert_inert(out->bytes, false);
+	for (char *line = strtok(out->bytes, "\n"); line; line = strtok(NULL, "\n")) {
+		bool quoted = false;
+		char *at = line;
+
+		if (starts_with(line, "# "))
+			continue;
+		assert_true(starts_with(line, "keytop_"));
+		for (; *at && (quoted || *at != '}'); at++) {
+			quoted ^= *at == '"';
+			if (*at == '\\')
+				assert_non_null(strchr("\\\"", *++at));
+		}
+		assert_int_equal(strspn(at, "} 0123456789.e-"), strlen(at));
+		assert_true(starts_with(at, "} "));
+	}
+}
+
+OUTPUT_TEST(text_fits_the_terminal_but_sql_is_never_folded, NULL)
+{
+	stage_block(stage);
+	finding(stage, out, (struct style){ .columns = 80 });
+	for (char *line = strtok(out->bytes, "\n"); line; line = strtok(NULL, "\n"))
+		if (text_columns(line) > 80 && line[strlen(line) - 1] != ';')
+			fail_msg("too wide: %s", line);
+}
+
+OUTPUT_TEST(sql_is_broken_between_statements_only, NULL)
+{
+	static const char *const cases[][2] = {
+		{ "A; B;", "  A;\n  B;\n" },
+		{ "A \"x; y\"; B 'it''s; z'; C [a; b];",
+		  "  A \"x; y\";\n  B 'it''s; z';\n  C [a; b];\n" },
+		{ "A [x]]; y]; B;", "  A [x]]; y]; B;\n" },
+		{ "A E'\\'; '; B;", "  A E'\\'; '; B;\n" },
+		{ "A; -- B; C;", "  A;\n  -- B; C;\n" },
+	};
+
+	(void)stage;
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		buffer_truncate(out, 0);
+		document_sql(&(struct document){ .out = out }, cases[i][0]);
+		assert_string_equal(out->bytes, cases[i][1]);
+	}
+}
+
+OUTPUT_TEST(a_report_says_when_its_verdict_began, NULL)
+{
+	finding(stage, out, (struct style){ .columns = 100 });
+	assert_contains(out->bytes, "Verdicts over time");
+	assert_contains(out->bytes, "14:01:47    30 s");
+	assert_contains(out->bytes, "Phases between marks");
+
+	json_t *course = json_of_course(stage->timeline, whole);
+	json_t *verdicts = json_object_get(course, "verdicts");
+	json_t *last = json_array_get(verdicts, json_array_size(verdicts) - 1);
+
+	assert_string_equal(json_string_value(json_object_get(last, "verdict")), "rightmost_leaf");
+	assert_int_equal(json_integer_value(json_object_get(last, "seconds")),
+			 STAGE_NOW - STAGE_CHANGE);
+	assert_int_equal(json_array_size(json_object_get(course, "points")), STAGE_SECONDS);
+	assert_int_equal(json_array_size(json_object_get(course, "marks")), 1);
+	assert_int_equal(json_array_size(json_object_get(course, "phases")), 2);
+	json_decref(course);
+}
+
+OUTPUT_TEST(unknown_is_never_zero, NULL)
+{
+	stage->report.active_sessions = UNKNOWN;
+	stage->report.commits_per_s = 0;
+	json_print(out, json_of_report(&stage->report), true);
+	assert_contains(out->bytes, "\"active_sessions\":null");
+	assert_contains(out->bytes, "\"commits_per_s\":0,");
+	(void)check_write(out, &stage->report, usual);
+	assert_contains(out->bytes, " active=U;");
+	metrics_write(out, &stage->report, &exporter);
+	assert_null(strstr(out->bytes, "keytop_active_sessions"));
+	assert_contains(out->bytes, "keytop_commits_per_second{server=\"db1\"} 0\n");
+}
+
+OUTPUT_TEST(a_check_rises_above_its_thresholds, NULL)
+{
+	struct verdict *verdict = &stage->report.verdict;
+
+	verdict->alerts = true;
+	verdict->sessions = 5;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_OK);
+	verdict->sessions = 20;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_WARNING);
+	verdict->sessions = 20.5;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_CRITICAL);
+	assert_contains(out->bytes, "| queued=20.50;5;20;0 ");
+	verdict->alerts = false;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_OK);
+	verdict->id = VERDICT_NO_ACCESS;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_UNKNOWN);
+}
+
+OUTPUT_TEST(old_data_neither_passes_a_check_nor_alerts, NULL)
+{
+	stage->report.verdict.alerts = true;
+	stage->report.stale = true;
+	assert_int_equal(check_write(out, &stage->report, usual), CHECK_UNKNOWN);
+	assert_contains(out->bytes, "queued=U");
+	metrics_write(out, &stage->report, &exporter);
+	assert_contains(out->bytes, "keytop_up{server=\"db1\"} 0\n");
+	assert_contains(out->bytes, "alerting{server=\"db1\",verdict=\"rightmost_leaf\"} 0\n");
+	assert_null(strstr(out->bytes, "keytop_wait_sessions"));
+	assert_contains(finding(stage, out, (struct style){ .columns = 100 }), "not the present");
+}
+
+OUTPUT_TEST(the_number_of_series_is_bounded, NULL)
+{
+	const size_t many = 500;
+	struct report *report = &stage->report;
+
+	report->n_waits = report->n_unavailable = many;
+	report->waits = arena_alloc(&report->arena, many, sizeof(*report->waits));
+	report->unavailable = arena_alloc(&report->arena, many, sizeof(*report->unavailable));
+	for (size_t i = 0; i < many; i++)
+		report->waits[i].name = report->unavailable[i].probe =
+			arena_printf(&report->arena, "name%zu", i);
+	report->waits[many - 1].pinned = true;
+	metrics_write(out, report, &exporter);
+	assert_in_range(count_of(out->bytes, "\nkeytop_"), 40, 60);
+	assert_contains(out->bytes, "wait=\"name0\"");
+	assert_contains(out->bytes, "wait=\"name499\"");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(hostile_text_stays_text_on_a_terminal),
+		cmocka_unit_test(hostile_text_makes_no_markdown),
+		cmocka_unit_test(hostile_text_comes_back_whole_from_json),
+		cmocka_unit_test(hostile_text_adds_no_line_and_no_performance_data),
+		cmocka_unit_test(hostile_text_stays_inside_its_label),
+		cmocka_unit_test(text_fits_the_terminal_but_sql_is_never_folded),
+		cmocka_unit_test(sql_is_broken_between_statements_only),
+		cmocka_unit_test(a_report_says_when_its_verdict_began),
+		cmocka_unit_test(unknown_is_never_zero),
+		cmocka_unit_test(a_check_rises_above_its_thresholds),
+		cmocka_unit_test(old_data_neither_passes_a_check_nor_alerts),
+		cmocka_unit_test(the_number_of_series_is_bounded),
+	};
+
+	return cmocka_run_group_tests(tests, stage_set_up, NULL);
+}
