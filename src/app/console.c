@@ -68,6 +68,15 @@ int console_rows(void)
 	return size_of(STDOUT_FILENO).ws_row;
 }
 
+bool console_would_scroll(const struct buffer *text)
+{
+	int rows = console_rows(), lines = 0;
+
+	for (size_t i = 0; i < text->length; i++)
+		lines += text->bytes[i] == '\n';
+	return rows > 0 && lines >= rows;
+}
+
 static bool print_failed(struct error *err)
 {
 	broken_pipe = errno == EPIPE;

@@ -14,6 +14,9 @@ struct style console_style(const struct options *options);
 /* The terminal's height, or 0 if standard output is none. */
 int console_rows(void);
 
+/* Whether standard output is a terminal with too few rows to show all of the text. */
+bool console_would_scroll(const struct buffer *text);
+
 /* Writes to standard output, and empties the buffer whatever happens. */
 MUST_CHECK bool console_print(struct buffer *out, struct error *err);
 

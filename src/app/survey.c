@@ -88,6 +88,8 @@ int survey_print(const struct survey *survey, const struct options *options, str
 		if (options->command && console_rows())
 			buffer_add_char(&out, '\n');
 		finding_write(&doc, report, timeline, span);
+		if (options->form == FORM_TEXT && console_would_scroll(&out))
+			finding_write_recap(&doc, report);
 	}
 	return console_print(&out, err) ? status : OUTCOME_FAILED;
 }

@@ -31,6 +31,11 @@ void document_item(struct document *doc, int number, const char *format, ...) PR
 /* SQL under the last item. No statement is folded, so that it can be pasted. */
 void document_sql(struct document *doc, const char *sql);
 
+static inline const char *or_dash(const char *text)
+{
+	return text ? text : "-";
+}
+
 enum alignment {
 	ALIGN_LEFT,
 	ALIGN_RIGHT,

@@ -9,4 +9,7 @@
 void finding_write(struct document *doc, const struct report *report,
 		   const struct timeline *timeline, struct span span);
 
+/* The verdict once more, for the end of a report whose start has scrolled off the screen. */
+void finding_write_recap(struct document *doc, const struct report *report);
+
 #endif

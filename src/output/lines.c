@@ -78,6 +78,8 @@ void lines_write(struct buffer *out, const struct style *style, const struct rep
 		for (int64_t lag = 0; lag <= max_lag_s && !is_known(value); lag++)
 			value = read_column(&columns[i], timeline,
 					    (struct span){ interval.from - lag, interval.to });
+		if (verdict->id == VERDICT_NO_ACCESS && columns[i].series == SERIES_SESSIONS)
+			value = UNKNOWN;
 		add_figure(out, &columns[i], value);
 	}
 	buffer_printf(out, " %s", verdict_id_name(verdict->id));

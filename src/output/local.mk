@@ -5,6 +5,8 @@ libkeytop_a_SOURCES += \
 	src/output/check.h \
 	src/output/course.c \
 	src/output/course.h \
+	src/output/details.c \
+	src/output/details.h \
 	src/output/document.c \
 	src/output/document.h \
 	src/output/finding.c \

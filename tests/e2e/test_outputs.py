@@ -64,7 +64,8 @@ def test_text_and_markdown_lead_with_the_finding(replay):
     text, markdown = replay("--report"), replay("--markdown")
     assert "public.orders" in text.splitlines()[0] and "\033" not in text
     assert re.search(rf"Active sessions +{STUCK}\.0 +█+", text)
-    assert re.search(rf"\n +\d+ +{STUCK} +idle in transaction", text)
+    assert re.search(rf"\n +\d+ +{STUCK} +idle in trans", text)
+    assert re.search(rf"\n +\d+ \+{STUCK - 1} +0 +Lock:relation", text)
     assert markdown.startswith("## ") and len(markdown) < 4000
     assert re.search(r"```sql\n +SELECT .*pg_terminate_backend", markdown, re.I)
     for form in (text, markdown):
@@ -84,6 +85,11 @@ def test_json_has_every_view(replay):
     assert (root["blocks"], {row["blocked_by"] for row in waiters}) == (STUCK, {root["id"]})
     assert report["timeline"]["verdicts"][-1]["verdict"] == "blocked"
     assert report["timeline"]["points"][-1]["classes"]["lock"] == pytest.approx(STUCK, abs=0.5)
+
+
+def test_a_report_that_scrolls_ends_with_its_finding(keytop, terminal, incident):
+    screen = terminal([keytop.path, "--replay", incident / "run.ktop", "--report"])
+    screen.wait_for(re.compile(r"In short\n.*public\.orders"))
 
 
 def test_the_manual_has_every_field_and_metric(keytop, replay, incident):

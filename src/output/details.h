@@ -1,0 +1,11 @@
+/* The tables that close a report: blocking, hot pages, indexes and statements. */
+#ifndef KEYTOP_OUTPUT_DETAILS_H
+#define KEYTOP_OUTPUT_DETAILS_H
+
+#include "analyze/report.h"
+#include "output/document.h"
+
+/* Only the first rows of each. The JSON has the rest. */
+void details_write(struct document *doc, const struct report *report);
+
+#endif
