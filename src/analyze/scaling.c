@@ -32,16 +32,22 @@ static const double plateau_factor = 1.7;
 /* Sessions alone also swing with the sampling. Levels must span this much to be different loads. */
 static const double least_range_factor = 2.5;
 
+/* A stretch of steady load. */
+struct step {
+	double sessions, throughput, seconds;
+	double connections;
+};
+
 static int by_sessions(const void *a, const void *b)
 {
-	return compare_descending(((const struct load_level *)b)->sessions,
-				  ((const struct load_level *)a)->sessions);
+	return compare_descending(((const struct step *)b)->sessions,
+				  ((const struct step *)a)->sessions);
 }
 
 static int by_throughput(const void *a, const void *b)
 {
-	return compare_descending(((const struct load_level *)a)->throughput,
-				  ((const struct load_level *)b)->throughput);
+	return compare_descending(((const struct step *)a)->throughput,
+				  ((const struct step *)b)->throughput);
 }
 
 static bool alike(double a, double b)
@@ -51,7 +57,7 @@ static bool alike(double a, double b)
 
 /* The steps in which the load was what it had been in the step before. Returns their number. */
 static size_t steady_steps(const struct timeline *timeline, enum series metric, struct span span,
-			   struct load_level *steps)
+			   struct step *steps)
 {
 	int64_t length = MAX(STEP_SECONDS, (span.to - span.from) / MOST_STEPS + 1);
 	double before = UNKNOWN;
@@ -66,21 +72,23 @@ static size_t steady_steps(const struct timeline *timeline, enum series metric, 
 
 		if (sessions >= least_sessions && throughput > 0 && alike(sessions, before))
 			steps[count++] =
-				(struct load_level){ sessions, throughput, (double)length };
+				(struct step){ sessions, throughput, (double)length,
+					       timeline_value(timeline, SERIES_CONNECTIONS, step) };
 		before = sessions;
 	}
 	return count;
 }
 
 /* Reorders the steps. Throughput is the mean of their middle half, which a stall does not move. */
-static struct load_level level_of(struct load_level *steps, size_t count)
+static struct step level_of(struct step *steps, size_t count)
 {
-	struct load_level level = { 0 };
+	struct step level = { 0 };
 	size_t outliers = count / 4;
 
 	qsort(steps, count, sizeof(*steps), by_throughput);
 	for (size_t i = 0; i < count; i++) {
 		level.sessions += steps[i].sessions / (double)count;
+		level.connections += steps[i].connections / (double)count;
 		level.seconds += steps[i].seconds;
 		if (i >= outliers && i < count - outliers)
 			level.throughput += steps[i].throughput / (double)(count - 2 * outliers);
@@ -88,26 +96,34 @@ static struct load_level level_of(struct load_level *steps, size_t count)
 	return level;
 }
 
-static void find_levels(struct scaling *scaling, const struct timeline *timeline, struct span span,
-			struct arena *arena)
+/* Returns how many more clients were connected at the highest level than at the lowest. */
+static double find_levels(struct scaling *scaling, const struct timeline *timeline,
+			  struct span span, struct arena *arena)
 {
-	struct load_level *steps = xcalloc(MOST_STEPS + 1, sizeof(*steps));
+	struct step *steps = xcalloc(MOST_STEPS + 1, sizeof(*steps));
 	size_t count = steady_steps(timeline, scaling->metric, span, steps);
+	double at_lowest = UNKNOWN, at_highest = UNKNOWN;
 
 	qsort(steps, count, sizeof(*steps), by_sessions);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && steps[end].sessions <= steps[first].sessions * level_factor)
 			end++;
 
-		struct load_level level = level_of(steps + first, end - first);
+		struct step level = level_of(steps + first, end - first);
 
-		if (level.seconds >= LEAST_LEVEL_SECONDS)
-			*ARENA_APPEND(arena, scaling->levels, scaling->n_levels) = level;
+		if (level.seconds < LEAST_LEVEL_SECONDS)
+			continue;
+		if (scaling->n_levels == 0)
+			at_lowest = level.connections;
+		at_highest = level.connections;
+		*ARENA_APPEND(arena, scaling->levels, scaling->n_levels) =
+			(struct load_level){ level.sessions, level.throughput, level.seconds };
 	}
 	free(steps);
+	return at_highest - at_lowest;
 }
 
-static void judge_levels(struct scaling *scaling, struct arena *arena)
+static void judge_levels(struct scaling *scaling, double new_clients, struct arena *arena)
 {
 	const char *unit = scaling->metric == SERIES_COMMITS ? "commits/s" : "rows/s";
 	const struct load_level *top = &scaling->levels[scaling->n_levels - 1];
@@ -119,7 +135,15 @@ static void judge_levels(struct scaling *scaling, struct arena *arena)
 	while (knee->throughput < best * (1 - noise_share))
 		knee++;
 
-	if (top->sessions >= knee->sessions * plateau_factor) {
+	/*
+	 * Sessions also pile up when a fixed demand is served more slowly. So if throughput was
+	 * never seen to rise, only new clients show that more was asked for.
+	 */
+	if (knee == scaling->levels && !(new_clients >= (top->sessions - knee->sessions) / 2)) {
+		scaling->summary =
+			"Cannot tell whether throughput has stopped rising: the same "
+			"clients waited longer at times, and may have asked for no more.";
+	} else if (top->sessions >= knee->sessions * plateau_factor) {
 		bool falls = top->throughput < knee->throughput * (1 - noise_share);
 
 		scaling->result = SCALING_CEILING;
@@ -166,11 +190,13 @@ struct scaling scaling_judge(const struct timeline *timeline, struct span span, 
 	if (span.from >= span.to)
 		return scaling;
 	scaling.metric = scaling_metric(timeline, span);
-	find_levels(&scaling, timeline, span, arena);
+
+	double new_clients = find_levels(&scaling, timeline, span, arena);
+
 	if (scaling.n_levels >= LEAST_LEVELS &&
 	    scaling.levels[scaling.n_levels - 1].sessions >=
 		    scaling.levels[0].sessions * least_range_factor)
-		judge_levels(&scaling, arena);
+		judge_levels(&scaling, new_clients, arena);
 	return scaling;
 }
 

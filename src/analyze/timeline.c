@@ -145,6 +145,10 @@ static void add_sample(struct timeline *timeline, struct tick *tick, const struc
 	struct wait_load load;
 
 	tick->reset |= sample->reset;
+	if (is_known(sample->connections)) {
+		tick->sum[SERIES_CONNECTIONS] += (float)(sample->connections * seconds);
+		tick->observed_s[SERIES_CONNECTIONS] += (float)seconds;
+	}
 	if (!timeline->engine || (timeline->blind && sample->hidden != 0))
 		return;
 	tick->observed_s[SERIES_SESSIONS] += (float)seconds;
@@ -170,6 +174,7 @@ static void add_counters(struct tick *tick, const struct counters *counters, dou
 	const double *increase = counters->increase;
 	const double amounts[SERIES_COUNT] = {
 		[SERIES_SESSIONS] = UNKNOWN,
+		[SERIES_CONNECTIONS] = UNKNOWN,
 		[SERIES_ROWS_INSERTED] = increase[COUNTER_ROWS_INSERTED],
 		[SERIES_ROWS_WRITTEN] = increase[COUNTER_ROWS_INSERTED] +
 					increase[COUNTER_ROWS_UPDATED] +

@@ -7,6 +7,7 @@
 
 enum series {
 	SERIES_SESSIONS,
+	SERIES_CONNECTIONS,
 	SERIES_ROWS_INSERTED, /* this and the rest are per second */
 	SERIES_ROWS_WRITTEN,
 	SERIES_COMMITS,

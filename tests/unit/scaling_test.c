@@ -105,6 +105,20 @@ TEST(one_load_with_a_stall_and_a_burst_is_one_level)
 	end(&test);
 }
 
+TEST(flat_throughput_is_a_ceiling_only_if_more_clients_came)
+{
+	for (int pool = 0; pool <= 50; pool += 50) {
+		struct load_test test = begin();
+
+		test.connections = pool;
+		for (int sessions = 4; sessions <= 36; sessions *= 3)
+			run(&test, 20, sessions, 50000);
+		assert_int_equal(judge(&test).result, pool ? SCALING_UNKNOWN : SCALING_CEILING);
+		assert_contains(judge(&test).summary, pool ? "Cannot tell" : "at or below about 4");
+		end(&test);
+	}
+}
+
 TEST(phases_are_compared_with_the_first_that_had_a_load)
 {
 	struct load_test test = begin();
@@ -161,6 +175,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_ramp_is_first_untold_then_rising_and_then_at_its_ceiling),
 		cmocka_unit_test(one_load_with_a_stall_and_a_burst_is_one_level),
+		cmocka_unit_test(flat_throughput_is_a_ceiling_only_if_more_clients_came),
 		cmocka_unit_test(phases_are_compared_with_the_first_that_had_a_load),
 		cmocka_unit_test(idle_time_around_a_load_is_not_slowness_but_a_stall_is),
 	};
