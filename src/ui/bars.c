@@ -1,12 +1,18 @@
 #include "ui/bars.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "ui/trend.h"
 #include "util/text.h"
 
 /* Below this many rows, the overview has none to spare for hints. */
 #define ROOMY_ROWS 27
+
+/* No finding is much shorter than this, so a long recording need not be read second by second. */
+#define TRACK_STRIDE_S 3
+
+#define DATED_COLUMNS 56
 
 #define BANNER (STYLE_REVERSE | STYLE_BOLD)
 
@@ -28,15 +34,30 @@ static const char *pause_badge(const struct frame *frame)
 	return arena_printf(frame->arena, "PAUSED %s ago", format_duration((double)behind).text);
 }
 
+/* A recording may be of any day. */
+static const char *replay_badge(const struct frame *frame, int room)
+{
+	time_t moment = frame->report ? (time_t)(frame->report->time_us / SECOND_US) : 0;
+	struct tm parts;
+	char text[32];
+
+	if (moment && room >= DATED_COLUMNS && localtime_r(&moment, &parts) &&
+	    strftime(text, sizeof(text), "REPLAY %Y-%m-%d", &parts))
+		return arena_text(frame->arena, text);
+	return "REPLAY";
+}
+
 static const char *place(const struct frame *frame)
 {
 	const struct server *server = frame->report ? &frame->report->server : NULL;
 
 	if (!server || !server->engine || !server->host)
 		return frame->scene->replay ? frame->scene->replay : frame->scene->target;
-	if (!server->database)
-		return server->host;
-	return arena_printf(frame->arena, "%s/%s", server->host, server->database);
+	/* As in psql's prompt: a socket's directory would run into the database's name. */
+	const char *host = server->host[0] == '/' ? "[local]" : server->host;
+
+	return server->database ? arena_printf(frame->arena, "%s/%s", host, server->database)
+				: host;
 }
 
 static void draw_sampling(const struct frame *frame, struct pen *pen)
@@ -69,12 +90,14 @@ static void draw_header(const struct frame *frame, struct pen pen)
 					      format_clock(frame->report->time_us).text));
 	pen_take_right(&pen, 1);
 	if (scene->replay)
-		append_badge(&pen, INK_ACCENT, "REPLAY");
+		append_badge(&pen, INK_ACCENT, replay_badge(frame, pen_room(&pen)));
 	else if (scene->paused)
 		append_badge(&pen, INK_WARNING, pause_badge(frame));
 	if (scene->recording)
 		append_badge(&pen, INK_BAD, "REC");
-	pen_name(&pen, MIN(canvas_measure(pen.canvas, place(frame)), pen_room(&pen) * 3 / 5),
+	pen_name(&pen,
+		 MIN(canvas_measure(pen.canvas, place(frame)),
+		     MAX(pen_room(&pen) * 3 / 5, MIN(pen_room(&pen), 20))),
 		 STYLE_BOLD, place(frame));
 	if (!server || !server->engine)
 		return;
@@ -82,10 +105,9 @@ static void draw_header(const struct frame *frame, struct pen pen)
 		frame->arena, "  %s %s%s",
 		server->service ? server->service : server->engine->title,
 		server->version ? server->version : "", server->standby ? " standby" : "");
-	struct pen field = pen_take(
-		&pen, MIN(canvas_measure(pen.canvas, product), MAX(pen_room(&pen) - 11, 20)));
 
-	pen_text(&field, INK_PLAIN, product);
+	if (canvas_measure(pen.canvas, product) <= pen_room(&pen))
+		pen_text(&pen, INK_PLAIN, product);
 	draw_sampling(frame, &pen);
 }
 
@@ -142,12 +164,34 @@ struct footer bars_take_footer(const struct dashboard *dashboard, const struct s
 	return footer;
 }
 
-void bars_draw_progress(struct pen pen, double share)
+/* The whole recording, heavy wherever there was a finding, with its marks and the moment shown. */
+static void draw_track(const struct frame *frame, struct pen pen)
 {
-	int done = (int)lround(fmin(fmax(share, 0), 1) * pen_room(&pen));
+	const struct timeline *timeline = frame->scene->timeline;
+	struct span extent = timeline_extent(timeline);
+	struct area track = { pen.canvas, pen.x, pen.y, pen_room(&pen), 1 };
+	int64_t seconds = extent.to - extent.from;
+	size_t n_marks;
+	const struct timeline_mark *marks = timeline_marks(timeline, &n_marks);
 
-	pen_repeat(&pen, done, INK_ACCENT, GLYPH(U'━', '='));
-	pen_repeat(&pen, pen_room(&pen), INK_FAINT, GLYPH_RULE);
+	for (int column = 0; column < track.columns; column++) {
+		int64_t second = extent.from + seconds * column / track.columns;
+		int64_t end = extent.from + seconds * (column + 1) / track.columns;
+		bool found;
+
+		do
+			found = verdict_is_finding(timeline_verdict(timeline, second).id);
+		while (!found && (second += TRACK_STRIDE_S) < end);
+		pen_glyph(&pen, found ? INK_BAD : INK_FAINT, found ? GLYPH(U'━', '=') : GLYPH_RULE);
+	}
+	for (size_t i = 0; i <= n_marks; i++) {
+		double at = to_seconds(i < n_marks ? marks[i].time_us : frame->report->time_us) -
+			    (double)extent.from;
+
+		area_put(track, scale_to(at / (double)seconds, track.columns), 0,
+			 i < n_marks ? INK_ACCENT : STYLE_BOLD,
+			 i < n_marks ? GLYPH(U'◆', '*') : GLYPH(U'●', 'O'));
+	}
 }
 
 static void draw_position(const struct frame *frame, struct pen pen)
@@ -157,16 +201,13 @@ static void draw_position(const struct frame *frame, struct pen pen)
 	if (!scene->timeline || !frame->report)
 		return;
 	struct span extent = timeline_extent(scene->timeline);
-	double seconds = (double)(extent.to - extent.from);
-	double played = to_seconds(frame->report->time_us) - (double)extent.from;
-	size_t n_marks;
-	const struct timeline_mark *marks = timeline_marks(scene->timeline, &n_marks);
+	bool ended = to_seconds(frame->report->time_us) + 1 > (double)extent.to;
 
 	pen_left(&pen, 15, scene->paused ? INK_WARNING | STYLE_BOLD : STYLE_HEADING,
 		 arena_printf(frame->arena, " %s %gx",
-			      !scene->paused	     ? "playing"
-			      : played + 1 > seconds ? "ended"
-						     : "paused",
+			      !scene->paused ? "playing"
+			      : ended	     ? "ended"
+					     : "paused",
 			      scene->speed));
 	pen_printf(&pen, INK_FAINT, "%s ", format_clock(extent.from * SECOND_US).text);
 	if (pen_room(&pen) >= 52)
@@ -176,16 +217,7 @@ static void draw_position(const struct frame *frame, struct pen pen)
 	pen_append_right(
 		&pen, INK_FAINT,
 		arena_printf(frame->arena, " %s  ", format_clock(extent.to * SECOND_US).text));
-	bars_draw_progress(pen, played / seconds);
-
-	struct area bar = { pen.canvas, pen.x, pen.y, pen_room(&pen), 1 };
-
-	for (size_t i = 0; i < n_marks; i++)
-		area_put(bar,
-			 scale_to((to_seconds(marks[i].time_us) - (double)extent.from) / seconds,
-				  bar.columns),
-			 0, INK_ACCENT, GLYPH(U'◆', '*'));
-	area_put(bar, scale_to(played / seconds, bar.columns), 0, STYLE_BOLD, GLYPH(U'●', 'O'));
+	draw_track(frame, pen);
 }
 
 static void draw_hint(struct pen *pen, struct hint hint)

@@ -21,6 +21,4 @@ struct footer bars_take_footer(const struct dashboard *dashboard, const struct s
 void bars_draw_footer(const struct dashboard *dashboard, const struct frame *frame,
 		      struct footer footer);
 
-void bars_draw_progress(struct pen pen, double share);
-
 #endif

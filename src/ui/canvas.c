@@ -147,15 +147,8 @@ static struct cell *cell_at(const struct pen *pen)
 void area_fade(struct area area)
 {
 	for (int row = 0; row < area.rows; row++)
-		for (struct pen pen = area_pen(area, row); pen_room(&pen); pen.x++) {
-			struct cell *cell = cell_at(&pen);
-			bool papered = cell->style >> STYLE_PAPER_SHIFT & STYLE_INK_MASK;
-
-			cell->style = (cell->style & STYLE_REVERSE) | INK_FAINT;
-			if (papered)
-				cell->style = style_paper(INK_FAINT) |
-					      (cell->character < 0x80 ? INK_BLACK : INK_FAINT);
-		}
+		for (struct pen pen = area_pen(area, row); pen_room(&pen); pen.x++)
+			cell_at(&pen)->style = (cell_at(&pen)->style & STYLE_REVERSE) | INK_FAINT;
 }
 
 int pen_room(const struct pen *pen)

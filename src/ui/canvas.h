@@ -10,6 +10,7 @@ enum ink {
 	INK_PLAIN,
 	INK_FAINT,
 	INK_ACCENT,
+	INK_TREND, /* charts of anything but waits */
 	INK_GOOD,
 	INK_WARNING,
 	INK_BAD,

@@ -5,9 +5,13 @@
 #include "ui/bars.h"
 #include "ui/finding.h"
 #include "ui/help.h"
+#include "ui/stack.h"
 
 /* Longer lines of prose are hard to read. */
 #define SHEET_COLUMNS 120
+
+/* With this many rows, a view has the verdict above it. */
+#define HEADED_ROWS 8
 
 #define NOTE_US (5 * SECOND_US)
 
@@ -21,7 +25,7 @@ const struct view *const dashboard_views[VIEW_COUNT] = {
 static const char *write_sheet(const struct dashboard *dashboard, const struct frame *frame,
 			       struct flow *flow)
 {
-	const struct table *table = dashboard_views[dashboard->view]->table;
+	const struct table_spec *table = dashboard_views[dashboard->view]->table;
 
 	if (dashboard->sheet == SHEET_HELP) {
 		help_describe(frame, flow);
@@ -45,8 +49,8 @@ static void draw_sheet(struct dashboard *dashboard, const struct frame *frame, s
 {
 	struct pen rule = area_pen(area_take_top(&area, area.rows > 2), 0);
 
-	area = area_inset(area, area.columns > 20);
-	struct flow flow = { .area = area_take_left(&area, SHEET_COLUMNS) };
+	struct area text = area_inset(area, area.columns > 20);
+	struct flow flow = { .area = area_take_left(&text, SHEET_COLUMNS) };
 	struct flow measure = flow;
 
 	measure.area.rows = 0;
@@ -56,11 +60,57 @@ static void draw_sheet(struct dashboard *dashboard, const struct frame *frame, s
 	write_sheet(dashboard, frame, &flow);
 	outcome_offer_sql(frame, &flow);
 	frame->outcome->page_rows = area.rows - 1;
+	if (area.columns > 20)
+		draw_scroll_bar(area, flow.scroll, flow.lines);
 	if (flow.lines > area.rows)
 		pen_append_right(&rule, INK_FAINT,
 				 arena_printf(frame->arena, " lines %d-%d of %d ", flow.scroll + 1,
 					      flow.scroll + area.rows, flow.lines));
 	draw_rule(rule, title);
+}
+
+static struct pen next_under_plot(struct area *area)
+{
+	struct pen pen = area_next_pen(area);
+
+	pen_skip(&pen, STACK_SCALE_COLUMNS);
+	return pen;
+}
+
+static void draw_chart(const struct frame *frame, struct area area)
+{
+	struct axis axis = axis_make(frame, area.columns - STACK_SCALE_COLUMNS);
+	struct stack stack = stack_read(&axis);
+	struct pen pen = area_next_pen(&area);
+	struct area below = area_take_bottom(&area, 2);
+
+	pen_skip(&pen, 1);
+	pen_printf(&pen, STYLE_BOLD, "%s active",
+		   format_sessions(frame->report->active_sessions).text);
+	pen_skip(&pen, 2);
+	pen_append_right(
+		&pen, INK_FAINT,
+		arena_printf(frame->arena, " %s a column", format_duration(axis.step).text));
+	stack_draw_legend_row(&stack, pen);
+	stack_draw(&stack, area);
+	axis_draw(&axis, next_under_plot(&below));
+	finding_draw_history(&axis, next_under_plot(&below));
+}
+
+static void draw_view(const struct view *view, const struct frame *frame, struct area area)
+{
+	bool headed = view != &overview_view && area.rows >= HEADED_ROWS;
+
+	finding_draw_line(frame, area_pen(area_inset(area_take_top(&area, headed), 1), 0));
+	int chart_rows = view->chart == CHART_LARGE && area.rows >= 11 ? MAX(area.rows * 9 / 20, 6)
+			 : view->chart && area.rows >= 32	       ? area.rows / 4
+								       : 0;
+	struct area chart = area_take_top(&area, chart_rows);
+
+	area_take_right(&chart, 1);
+	if (chart_rows)
+		draw_chart(frame, chart);
+	view->draw(frame, area);
 }
 
 static void draw_wait_for_data(const struct frame *frame, struct area area)
@@ -76,7 +126,7 @@ static void draw_wait_for_data(const struct frame *frame, struct area area)
 		pen_append_right(
 			&pen, STYLE_BOLD,
 			arena_printf(frame->arena, " %s", format_percent(scene->progress).text));
-		bars_draw_progress(area_pen(area, 0), scene->progress);
+		draw_gauge(area_pen(area, 0), scene->progress, INK_ACCENT);
 	}
 	pen_printf(&pen, INK_PLAIN, "%s %s", scene->replay ? "Reading" : "Connecting to",
 		   name ? name : "the server");
@@ -100,15 +150,12 @@ void dashboard_paint(struct dashboard *dashboard, const struct scene *scene, int
 	bars_draw_top(&frame, &area);
 	struct footer footer = bars_take_footer(dashboard, scene, &area);
 
-	if (!frame.report && dashboard->sheet != SHEET_HELP) {
+	if (!frame.report && dashboard->sheet != SHEET_HELP)
 		draw_wait_for_data(&frame, area);
-	} else if (dashboard->sheet) {
+	else if (dashboard->sheet)
 		draw_sheet(dashboard, &frame, area);
-	} else {
-		dashboard_views[dashboard->view]->draw(&frame, area);
-		if (frame.report->stale)
-			area_fade(area);
-	}
+	else
+		draw_view(dashboard_views[dashboard->view], &frame, area);
 	bars_draw_footer(dashboard, &frame, footer);
 }
 

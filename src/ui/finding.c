@@ -28,10 +28,25 @@ static const char *standing(const struct frame *frame)
 
 	if (report->stale)
 		return "not current";
+	if (report->verdict.id == VERDICT_HEALTHY && report->verdict_held_s >= 1)
+		return arena_printf(frame->arena, "for %s",
+				    format_duration(report->verdict_held_s).text);
+	if (report->verdict.id == VERDICT_HEALTHY)
+		return "";
 	if (!confidence || !(report->verdict_held_s >= 1))
 		return confidence ? confidence : "";
 	return arena_printf(frame->arena, "%s, %s", confidence,
 			    format_duration(report->verdict_held_s).text);
+}
+
+/* Said only if it is not the one in the header. */
+static const char *in_database(const struct frame *frame)
+{
+	const char *database = frame->report->verdict.database;
+
+	if (!database || same_text(database, frame->report->server.database))
+		return "";
+	return arena_printf(frame->arena, "in database %s ", database);
 }
 
 void finding_draw_line(const struct frame *frame, struct pen pen)
@@ -39,8 +54,9 @@ void finding_draw_line(const struct frame *frame, struct pen pen)
 	const struct verdict *verdict = &frame->report->verdict;
 
 	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
-	pen_skip(&pen, 2);
-	pen_text(&pen, INK_FAINT, standing(frame));
+	pen_printf(&pen, INK_PLAIN, " %s", in_database(frame));
+	if ((int)strlen(standing(frame)) < pen_room(&pen))
+		pen_printf(&pen, INK_FAINT, " %s", standing(frame));
 }
 
 static int summary_lines(const struct frame *frame, int columns)
@@ -51,6 +67,23 @@ static int summary_lines(const struct frame *frame, int columns)
 	return MIN(flow.lines, BOX_SUMMARY_LINES);
 }
 
+/* Whether it matters how throughput scales. Behind a blocker, it does not. */
+static bool is_about_load(const struct verdict *verdict)
+{
+	return verdict_is_finding(verdict->id) && verdict->id != VERDICT_BLOCKED;
+}
+
+/* A sentence that is too long for the pen reads better without its last clause than cut off. */
+static const char *fit_clauses(const struct pen *pen, const char *text)
+{
+	const char *end = text ? strstr(text, ": ") : NULL;
+
+	if (!end || canvas_measure(pen->canvas, text) <= pen_room(pen) ||
+	    end - text < pen_room(pen) / 2)
+		return text;
+	return arena_printf(&pen->canvas->scratch, "%.*s.", (int)(end - text), text);
+}
+
 /* A line of the box below the summary. */
 struct remark {
 	const char *lead, *text;
@@ -58,20 +91,42 @@ struct remark {
 
 #define MOST_REMARKS 4
 
+/* What a calm or a silent server suffered from last, or NULL. */
+static const char *last_finding(const struct frame *frame)
+{
+	const struct timeline *timeline = frame->scene->timeline;
+	int64_t second = frame->report->time_us / SECOND_US;
+	struct span extent = timeline ? timeline_extent(timeline) : (struct span){ second, second };
+
+	for (second = MIN(second, extent.to); second-- > extent.from;) {
+		struct timeline_verdict verdict = timeline_verdict(timeline, second);
+
+		if (verdict_is_finding(verdict.id))
+			return arena_printf(frame->arena, "%s until %s; N steps back to it",
+					    verdict_title(verdict.id),
+					    format_clock((second + 1) * SECOND_US).text);
+	}
+	return NULL;
+}
+
 /* The most important first. Returns their number. */
 static int gather_remarks(const struct frame *frame, struct remark *remarks)
 {
 	const struct report *report = frame->report;
 	const struct verdict *verdict = &report->verdict;
+	bool found = verdict_is_finding(verdict->id);
+	const char *earlier = found ? NULL : last_finding(frame);
 	int count = 0;
 
 	if (verdict->n_advice > 0 && !verdict->advice[0].futile)
 		remarks[count++] = (struct remark){ "Try first: ", verdict->advice[0].brief };
 	if (report->n_secondary > 0)
 		remarks[count++] = (struct remark){ "Also: ", headline(&report->secondary[0]) };
+	if (earlier)
+		remarks[count++] = (struct remark){ "Earlier: ", earlier };
 	if (verdict->ruled_out.count > 0)
 		remarks[count++] = (struct remark){ NULL, verdict->ruled_out.items[0] };
-	if (report->scaling.result != SCALING_UNKNOWN && verdict_is_finding(verdict->id))
+	if (report->scaling.result != SCALING_UNKNOWN && is_about_load(verdict))
 		remarks[count++] = (struct remark){ NULL, report->scaling.summary };
 	return count;
 }
@@ -98,7 +153,7 @@ static void draw_box_text(const struct frame *frame, struct area area)
 	for (count = MIN(count, area.rows); count-- > 0;) {
 		pen = area_next_pen(&area);
 		pen_text(&pen, STYLE_BOLD, remarks[count].lead);
-		pen_text(&pen, INK_PLAIN, remarks[count].text);
+		pen_text(&pen, INK_PLAIN, fit_clauses(&pen, remarks[count].text));
 	}
 }
 
@@ -141,6 +196,7 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 	pen_text(&top, ink | STYLE_BOLD, " Verdict ");
 	if (*status)
 		pen_append_right(&top, STYLE_BOLD, arena_printf(frame->arena, " %s ", status));
+	pen_text(&top, INK_PLAIN, in_database(frame));
 	pen_append_right(&bottom, INK_FAINT,
 			 arena_printf(frame->arena, " %s: evidence%s ", selected ? "Enter" : "v",
 				      verdict->n_advice ? " and fixes" : ""));
@@ -154,13 +210,12 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 	draw_box_text(frame, area_inset(area, 2));
 }
 
-/* VERDICT_COUNT outside the history. */
 static struct timeline_verdict verdict_at(const struct axis *axis, int column)
 {
 	struct span span = axis_column(axis, column);
 
 	if (span.to <= axis->extent.from || span.from >= axis->extent.to)
-		return (struct timeline_verdict){ .id = VERDICT_COUNT };
+		return (struct timeline_verdict){ .id = VERDICT_INSUFFICIENT_DATA };
 	return timeline_verdict(axis->frame->scene->timeline, MIN(span.to, axis->extent.to) - 1);
 }
 
@@ -178,7 +233,7 @@ void finding_draw_history(const struct axis *axis, struct pen pen)
 		struct pen stretch = pen_take(&pen, end - column);
 		unsigned ink = finding_ink(verdict.id);
 
-		if (verdict.id == VERDICT_COUNT)
+		if (verdict.id == VERDICT_INSUFFICIENT_DATA)
 			continue;
 		pen_glyph(&stretch, ink, GLYPH(U'├', '|'));
 		if (pen_room(&stretch) > 4) {
@@ -197,11 +252,21 @@ const struct probe_state *probe_unavailable(const struct report *report, const c
 	return NULL;
 }
 
+const char *probe_title(const struct probe_state *probe, struct arena *arena)
+{
+	struct buffer title = { 0 };
+
+	for (const char *at = probe->probe; at && *at; at++)
+		buffer_add_char(&title, (char)(*at == '_' ? ' ' : *at));
+	return buffer_finish(&title, arena);
+}
+
 void probe_describe(const struct probe_state *probe, struct flow *flow)
 {
 	size_t length = probe->fix ? strlen(probe->fix) : 0;
 
-	flow_printf(flow, INK_PLAIN, "%s: %s", probe->probe, probe->reason);
+	flow_printf(flow, INK_PLAIN, "No %s: %s", probe_title(probe, &flow->area.canvas->scratch),
+		    probe->reason);
 	if (length > 0 && probe->fix[length - 1] == ';')
 		flow_sql(flow, 3, probe->fix);
 	else
@@ -262,7 +327,7 @@ void finding_describe(const struct frame *frame, struct flow *flow)
 	const struct report *report = frame->report;
 
 	describe_verdict(frame, &report->verdict, flow);
-	if (verdict_is_finding(report->verdict.id) && report->scaling.summary) {
+	if (is_about_load(&report->verdict) && report->scaling.summary) {
 		flow_heading(flow, "IS THIS THE CEILING?");
 		flow_text(flow, INK_PLAIN, report->scaling.summary);
 	}

@@ -38,6 +38,7 @@ struct viewport {
 /* What a frame found out that the next key may need. Its strings live in the canvas's scratch. */
 struct outcome {
 	int page_rows;	      /* how far Page Down goes */
+	bool charted;	      /* there is a time axis to zoom */
 	enum view_id link;    /* where Enter leads from the overview */
 	uint64_t link_key;    /* the row to select there */
 	const char *database; /* of the selected row */

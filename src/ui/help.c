@@ -39,8 +39,23 @@ static const struct entry entries[] = {
 	{ "server cost", "the share of time that the server spends on keytop's queries" },
 	{ "PINS", "sessions that hold a page or queue for it" },
 	{ "READS/INS", "pages read into the cache for each entry inserted" },
+	{ "AGE, XACT", "how long a session's statement and transaction have run" },
 	{ "?", "no sample was taken" },
 	{ "R", "the server's counters were reset" },
+};
+
+static const char *const class_meanings[CLASS_COUNT] = {
+	[CLASS_CPU] = "running, or waiting only for a core",
+	[CLASS_PAGE_LATCH] = "a page in memory that another session is using",
+	[CLASS_LATCH] = "some other shared structure, such as the lock table",
+	[CLASS_LOG] = "the transaction log: its flush, its buffers, a cap on it",
+	[CLASS_REPLICA] = "a synchronous replica's answer",
+	[CLASS_DATA_IO] = "reads and writes of data files",
+	[CLASS_EXTEND] = "a table's or an index's file to grow",
+	[CLASS_LOCK] = "a row or an object that another transaction has locked",
+	[CLASS_MEMORY] = "memory to run a query in",
+	[CLASS_CLIENT] = "the client, or the network",
+	[CLASS_OTHER] = "anything else, such as a free worker",
 };
 
 static void describe_key(struct flow *flow, const char *keys, const char *action)
@@ -59,23 +74,17 @@ void help_describe(const struct frame *frame, struct flow *flow)
 			flow_heading(flow, entries[i].action);
 	}
 	describe_key(flow, canvas_choose(canvas, "·", "."), "zero");
-	describe_key(flow, canvas_choose(canvas, "↑231k", "^231k"),
-		     "the peak of that chart; waits share the scale of active sessions");
+	describe_key(flow, canvas_choose(canvas, "▸▸▸▇", ">>>#"),
+		     "in an object: a crowd that follows its growing edge");
 	describe_key(flow, canvas_choose(canvas, "▲ ◆", "^ *"),
 		     "on a time axis: the moment shown; a mark");
-	flow_heading(flow, "WAIT CLASSES");
+	flow_heading(flow, "WHAT SESSIONS WAIT FOR");
 	for (int i = 0; i < CLASS_COUNT; i++) {
 		struct pen pen = flow_line(flow);
-		const char *separator = "";
 
 		stack_draw_swatch(&pen, i);
 		pen_left(&pen, KEY_COLUMNS - 2, STYLE_BOLD, stack_class_title(i));
-		for (int cause = 0; cause < CAUSE_COUNT; cause++)
-			if (wait_class_of(cause) == (enum wait_class)i) {
-				pen_printf(&pen, INK_PLAIN, "%s%s", separator,
-					   wait_cause_title(cause));
-				separator = ", ";
-			}
+		pen_text(&pen, INK_PLAIN, class_meanings[i]);
 	}
 	flow_line(flow);
 	flow_text(flow, INK_FAINT, "The manual: man keytop, and man keytop-verdicts.");

@@ -1,9 +1,11 @@
 /* The busy indexes: the shape of their keys, their traffic, and their size against the cache. */
 #include <stdio.h>
 
+#include "ui/trend.h"
 #include "ui/view.h"
 
 #define DETAIL_ROWS 8
+#define BAR_COLUMNS 40
 
 enum {
 	NAME,
@@ -16,7 +18,8 @@ enum {
 	CACHE,
 	GROWTH,
 	DENSITY,
-	FRAGMENTATION
+	FRAGMENTATION,
+	FIT
 };
 
 static const struct column columns[] = {
@@ -31,6 +34,7 @@ static const struct column columns[] = {
 	[GROWTH] = { "GROWTH/S", COLUMN_NUMBER, 0, 8 },
 	[DENSITY] = { "DENSITY", COLUMN_NUMBER, 0, 4 },
 	[FRAGMENTATION] = { "FRAG.", COLUMN_NUMBER, 0, 7 },
+	[FIT] = { "", COLUMN_PICTURE, 14, 10 },
 };
 
 static struct label format_ratio(double value)
@@ -54,30 +58,46 @@ static const char *key_text(const struct frame *frame, const struct index_row *i
 			    index->key.column ? index->key.column : "");
 }
 
-static void gather(struct listing *listing)
+static void add_index(struct listing *listing, const struct index_row *index)
 {
 	const struct frame *frame = listing->frame;
+	struct field *fields = listing_add(listing, index, index->database, index->object);
 
-	for (size_t i = 0; i < frame->report->n_indexes; i++) {
-		const struct index_row *index = &frame->report->indexes[i];
-		struct field *fields = listing_add(listing, index, index->database, index->object);
+	fields[NAME] = field_object(frame, index->database, index->object);
+	fields[DATABASE] = field_database(frame, index->database);
+	fields[KEY] = field_text(key_text(frame, index));
+	fields[KEY].style = index->key.shape == SHAPE_UNKNOWN ? INK_FAINT : INK_PLAIN;
+	fields[INSERTS] = field_number(frame, index->inserts_per_s, format_count);
+	fields[READS] = field_number(frame, index->reads_per_insert, format_ratio);
+	fields[SCANS] = field_number(frame, index->scans_per_s, format_count);
+	fields[SIZE] = field_number(frame, index->size_bytes, format_bytes);
+	fields[CACHE] = field_number(frame, index->cache_share, format_percent);
+	if (index->cache_share > 1)
+		fields[CACHE].style = INK_WARNING;
+	fields[GROWTH] = field_number(frame, index->growth_bytes_per_s, format_bytes);
+	if (!index->density || index->density->failure)
+		return;
+	fields[DENSITY] = field_number(frame, index->density->leaf_density, format_percent);
+	fields[FRAGMENTATION] = field_number(frame, index->density->fragmentation, format_percent);
+}
 
-		fields[NAME] = field_text(index->object);
-		fields[DATABASE] = field_database(frame, index->database);
-		fields[KEY] = field_text(key_text(frame, index));
-		fields[KEY].style = index->key.shape == SHAPE_UNKNOWN ? INK_FAINT : INK_PLAIN;
-		fields[INSERTS] = field_number(frame, index->inserts_per_s, format_count);
-		fields[READS] = field_number(frame, index->reads_per_insert, format_ratio);
-		fields[SCANS] = field_number(frame, index->scans_per_s, format_count);
-		fields[SIZE] = field_number(frame, index->size_bytes, format_bytes);
-		fields[CACHE] = field_number(frame, index->cache_share, format_percent);
-		fields[GROWTH] = field_number(frame, index->growth_bytes_per_s, format_bytes);
-		if (!index->density || index->density->failure)
-			continue;
-		fields[DENSITY] = field_number(frame, index->density->leaf_density, format_percent);
-		fields[FRAGMENTATION] =
-			field_number(frame, index->density->fragmentation, format_percent);
-	}
+static void gather(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->frame->report->n_indexes; i++)
+		add_index(listing, &listing->frame->report->indexes[i]);
+}
+
+/* The index's size, on a bar as long as the cache. */
+static void paint(const struct listing *listing, const struct row *row, struct pen pen)
+{
+	double share = row ? row->fields[CACHE].number : UNKNOWN;
+
+	(void)listing;
+	pen = pen_take(&pen, BAR_COLUMNS);
+	if (!row)
+		pen_text(&pen, STYLE_HEADING, "SIZE TO CACHE");
+	else if (is_known(share))
+		draw_gauge(pen, share, share > 1 ? INK_WARNING : INK_TREND);
 }
 
 static void describe_density(const struct frame *frame, const struct index_row *index,
@@ -116,15 +136,18 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 		  index->database ? " in " : "", index->database ? index->database : "");
 	if (key->reason && key->column)
 		flow_fact(flow, "Key", "%s%s: %s %s", landings[key->shape],
-			  key->guessed ? ", at a guess" : "", key->column, key->reason);
+			  key->guessed && key->shape ? ", at a guess" : "", key->column,
+			  key->reason);
 	else
 		flow_fact(flow, "Key", "%s", landings[key->shape]);
 	flow_fact(flow, "Traffic", "%s inserts/s%s, %s scans/s, %s page reads/s",
 		  row->fields[INSERTS].text, index->inserts_estimated ? " (from its table)" : "",
 		  row->fields[SCANS].text, format_count(index->reads_per_s).text);
-	flow_fact(flow, "Size", "%s, %s of the cache%s, growing by %s/s", row->fields[SIZE].text,
+	flow_fact(flow, "Size", "%s, %s of the cache%s%s", row->fields[SIZE].text,
 		  row->fields[CACHE].text, index->cache_share > 1 ? " (it cannot fit)" : "",
-		  row->fields[GROWTH].text);
+		  index->growth_bytes_per_s > 0 ? arena_printf(frame->arena, ", growing by %s/s",
+							       row->fields[GROWTH].text)
+						: "");
 	describe_density(frame, index, flow);
 }
 
@@ -135,21 +158,23 @@ static void explain_empty(const struct frame *frame, struct flow *flow)
 	flow_text(flow, INK_FAINT, "keytop follows the load into whichever database it is in.");
 }
 
-static const struct table table = { .columns = columns,
-				    .n_columns = ARRAY_LEN(columns),
-				    .gather = gather,
-				    .describe = describe,
-				    .explain_empty = explain_empty };
+static const struct table_spec table = { .columns = columns,
+					 .n_columns = ARRAY_LEN(columns),
+					 .gather = gather,
+					 .paint = paint,
+					 .describe = describe,
+					 .explain_empty = explain_empty };
 
 static void draw_totals(const struct frame *frame, struct pen pen)
 {
 	const struct report *report = frame->report;
 
 	pen_figure(&pen, "Cache", report->server.cache_bytes, format_bytes);
-	pen_figure(&pen, "Log/s", report->log_bytes_per_s, format_bytes);
-	pen_figure(&pen, "Full-page images up to", report->page_image_share, format_percent);
-	pen_figure(&pen, "Read", report->data_read_ms / 1000, format_duration);
-	pen_figure(&pen, "Flush", report->log_flush_ms / 1000, format_duration);
+	pen_figure(&pen, "Log written/s", report->log_bytes_per_s, format_bytes);
+	pen_figure(&pen, "Full-page images in it, at most", report->page_image_share,
+		   format_percent);
+	pen_figure(&pen, "Each read", report->data_read_ms / 1000, format_duration);
+	pen_figure(&pen, "Each flush", report->log_flush_ms / 1000, format_duration);
 }
 
 static void draw(const struct frame *frame, struct area area)
@@ -157,12 +182,13 @@ static void draw(const struct frame *frame, struct area area)
 	struct listing listing = listing_arrange(frame, &table);
 
 	draw_totals(frame, area_pen(area_take_top(&area, area.rows >= 6), 0));
-	listing_draw_detail(&listing, area_take_bottom(&area, area.rows >= 14 ? DETAIL_ROWS : 0));
-	listing_draw(&listing, area);
+	listing_draw_above_detail(&listing, area, DETAIL_ROWS);
 	if (listing.selected)
 		frame->outcome->object_bytes = listing.selected->fields[SIZE].number;
 }
 
-const struct view indexes_view = {
-	.title = "Indexes", .draw = draw, .table = &table, .hint = { "d", NULL, "density" }
-};
+const struct view indexes_view = { .title = "Indexes",
+				   .draw = draw,
+				   .table = &table,
+				   .chart = CHART_IF_ROOM,
+				   .hint = { "d", NULL, "density" } };

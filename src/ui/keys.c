@@ -155,8 +155,8 @@ static void zoom(struct stroke *stroke, int direction)
 	struct dashboard *dashboard = stroke->dashboard;
 	int wanted = dashboard->viewport.zoom + direction;
 
-	if (dashboard->sheet || dashboard->view > VIEW_WAITS)
-		tell(stroke, "The charts of Overview and Waits can be zoomed.");
+	if (!dashboard->outcome.charted)
+		tell(stroke, "There is no time axis here to zoom. Views 1 and 2 have one.");
 	else if (wanted < 0 || wanted >= AXIS_ZOOMS)
 		tell(stroke, wanted < 0 ? "A column is one second; [ zooms out."
 					: "A column is one hour; ] zooms in.");

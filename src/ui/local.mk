@@ -5,6 +5,8 @@ libkeytop_a_SOURCES += \
 	src/ui/canvas.h \
 	src/ui/clipboard.c \
 	src/ui/clipboard.h \
+	src/ui/curve.c \
+	src/ui/curve.h \
 	src/ui/dashboard.c \
 	src/ui/dashboard.h \
 	src/ui/finding.c \
@@ -27,6 +29,8 @@ libkeytop_a_SOURCES += \
 	src/ui/stack.c \
 	src/ui/stack.h \
 	src/ui/statements.c \
+	src/ui/strip.c \
+	src/ui/strip.h \
 	src/ui/table.c \
 	src/ui/table.h \
 	src/ui/trend.c \

@@ -6,6 +6,7 @@
 
 #define VALUE_COLUMNS 8
 #define SHARE_COLUMNS 7
+#define PEAK_COLUMNS 11
 #define MOST_SECTIONS 4
 
 struct overview {
@@ -39,20 +40,20 @@ static struct pen draw_label(const struct overview *overview, struct pen *pen, u
 	return label;
 }
 
+static void draw_peak(struct pen pen, double peak, struct label (*format)(double))
+{
+	if (peak > 0)
+		pen_printf(&pen, INK_FAINT, " max %s", format(peak).text);
+}
+
 static void draw_series(const struct overview *overview, struct pen pen, const char *title,
 			enum series series, double value, struct label (*format)(double))
 {
 	struct trend trend = trend_of_series(&overview->axis, series);
-	struct pen rest =
-		draw_label(overview, &pen, INK_PLAIN, title, STYLE_BOLD, format(value).text);
-	double top = series == SERIES_SESSIONS ? stack_scale(trend.peak) : fmax(trend.peak, 1);
-	struct label peak = (series == SERIES_SESSIONS ? format_count : format)(trend.peak);
 
-	trend_draw(&trend, pen, top, INK_ACCENT);
-	pen_skip(&rest, 1);
-	if (trend.peak > 0)
-		pen_printf(&rest, INK_FAINT, "%s%s", canvas_choose(pen.canvas, "↑", "^"),
-			   peak.text);
+	draw_peak(draw_label(overview, &pen, INK_PLAIN, title, STYLE_BOLD, format(value).text),
+		  trend.peak, format);
+	trend_draw(&trend, pen, fmax(trend.peak, 1), INK_TREND);
 }
 
 static void draw_throughput(const struct overview *overview, struct area *area, bool with_log)
@@ -76,22 +77,35 @@ static void draw_throughput(const struct overview *overview, struct area *area, 
 			    report->log_bytes_per_s, format_bytes);
 }
 
-static void draw_stack(const struct overview *overview, struct area area)
+static struct pen chart_pen(const struct overview *overview, struct area row)
 {
-	const struct report *report = overview->frame->report;
-	struct stack stack = stack_read(&overview->axis);
-	struct pen times = area_pen(area_take_bottom(&area, 1), 0);
-	struct area labels = area_take_left(&area, overview->label_columns - STACK_SCALE_COLUMNS);
-	struct pen pen = area_next_pen(&labels);
+	struct pen pen = area_pen(row, 0);
 
-	draw_label(overview, &pen, INK_PLAIN, "Active sessions", STYLE_BOLD,
-		   format_sessions(report->active_sessions).text);
-	area_take_left(&labels, 2);
+	pen_skip(&pen, overview->label_columns);
+	return pen_take(&pen, overview->axis.columns);
+}
+
+/* A stacked chart with its legend, or with one row a sparkline. */
+static void draw_sessions(const struct overview *overview, struct area area)
+{
+	struct stack stack = stack_read(&overview->axis);
+	struct pen pen = area_pen(area, 0);
+	struct pen rest =
+		draw_label(overview, &pen, INK_PLAIN, "Active sessions", STYLE_BOLD,
+			   format_sessions(overview->frame->report->active_sessions).text);
+
+	if (area.rows <= 1) {
+		draw_peak(rest, stack.total.peak, format_count);
+		stack_draw_line(&stack, pen);
+		return;
+	}
+	struct area legend = area_take_left(&area, overview->label_columns - STACK_SCALE_COLUMNS);
+
+	area_take_top(&legend, 1);
+	area_take_left(&legend, 2);
 	stack_draw_legend_column(
-		&stack, area_take_left(&labels, overview->name_columns + VALUE_COLUMNS - 1));
+		&stack, area_take_left(&legend, overview->name_columns + VALUE_COLUMNS - 1));
 	stack_draw(&stack, area);
-	pen_skip(&times, overview->label_columns);
-	axis_draw(&overview->axis, pen_take(&times, overview->axis.columns));
 }
 
 static void draw_wait(struct overview *overview, struct pen pen, const struct wait_row *wait,
@@ -124,7 +138,7 @@ static void draw_waits(struct overview *overview, struct area area, bool with_ax
 	if (with_axis)
 		axis_draw(&overview->axis, pen_take(&pen, overview->axis.columns));
 	else
-		pen_printf(&pen, INK_FAINT, "each on a scale of 0 to %s", format_count(top).text);
+		pen_printf(&pen, INK_FAINT, "each on a scale of 0 to %s", format_round(top).text);
 	for (size_t i = 0; i < report->n_waits; i++)
 		spare -= i == 0 || report->waits[i].pinned;
 	for (size_t i = 0; i < report->n_waits && area.rows > 0; i++)
@@ -134,27 +148,30 @@ static void draw_waits(struct overview *overview, struct area area, bool with_ax
 
 struct section {
 	struct listing listing;
-	enum view_id view; /* VIEW_OVERVIEW if its rows lead nowhere */
+	enum view_id view; /* where Enter leads */
 	int rows;	   /* with its titles */
 };
 
 /* The sections that have something to say, the most telling first. Returns their number. */
 static int gather_sections(const struct frame *frame, struct section *sections)
 {
-	const struct {
-		const struct table *table;
-		enum view_id view;
-	} all[MOST_SECTIONS] = { { &blockers_table, VIEW_SESSIONS },
-				 { pages_view.table, VIEW_PAGES },
-				 { indexes_view.table, VIEW_INDEXES },
-				 { &statements_table, VIEW_OVERVIEW } };
+	const struct section indexes = { .listing = listing_gather(frame, indexes_view.table),
+					 .view = VIEW_INDEXES };
+	const struct section statements = { .listing = listing_gather(frame, &statements_table),
+					    .view = VIEW_WAITS };
+	const struct verdict *verdict = &frame->report->verdict;
+	bool innocent = verdict_is_finding(verdict->id) && verdict->key_is_cause == ANSWER_NO;
+	const struct section all[MOST_SECTIONS] = {
+		{ .listing = listing_gather(frame, &blockers_table), .view = VIEW_SESSIONS },
+		{ .listing = listing_gather(frame, pages_view.table), .view = VIEW_PAGES },
+		innocent ? statements : indexes,
+		innocent ? indexes : statements,
+	};
 	int count = 0;
 
-	for (int i = 0; i < MOST_SECTIONS; i++) {
-		sections[count] =
-			(struct section){ listing_gather(frame, all[i].table), all[i].view, 0 };
-		count += sections[count].listing.count > 0;
-	}
+	for (int i = 0; i < MOST_SECTIONS; i++)
+		if (all[i].listing.count > 0)
+			sections[count++] = all[i];
 	return count;
 }
 
@@ -175,26 +192,49 @@ static void share_rows(struct section *sections, int count, int rows, int gap)
 	}
 }
 
+/* On the last row. A page's position is not missed unless the verdict had to infer something. */
+static void draw_unavailable(const struct frame *frame, struct area *area)
+{
+	const struct report *report = frame->report;
+	const char *titles = NULL;
+
+	for (size_t i = 0; i < report->n_unavailable; i++) {
+		const struct probe_state *probe = &report->unavailable[i];
+		const char *title = probe_title(probe, frame->arena);
+
+		if (!same_text(probe->probe, PROBE_NAME_POSITION) ||
+		    report->verdict.confidence == CONFIDENCE_LIKELY)
+			titles = titles ? arena_printf(frame->arena, "%s, %s", titles, title)
+					: title;
+	}
+	if (!titles || area->rows < 3)
+		return;
+	struct pen pen = area_pen(area_inset(area_take_bottom(area, 1), 1), 0);
+
+	pen_append_right(&pen, INK_FAINT, "  v: why, and the fix");
+	pen_text(&pen, INK_WARNING, "Cannot see: ");
+	pen_text(&pen, INK_PLAIN, titles);
+}
+
 static void draw_sections(struct overview *overview, struct area area, int gap)
 {
 	const struct report *report = overview->frame->report;
 	struct section sections[MOST_SECTIONS];
 	int count = gather_sections(overview->frame, sections);
 
-	if (report->n_unavailable > 0 && area.rows >= 3) {
-		struct pen pen = area_pen(area_inset(area_take_bottom(&area, 1), 1), 0);
+	draw_unavailable(overview->frame, &area);
+	if (count == 0 && report->verdict.id == VERDICT_HEALTHY) {
+		struct pen pen = area_pen(area_inset(area, 1), gap);
 
-		pen_append_right(&pen, INK_FAINT, "  v: how to fix");
-		pen_text(&pen, INK_WARNING, "Unavailable: ");
-		for (size_t i = 0; i < report->n_unavailable; i++)
-			pen_printf(&pen, INK_PLAIN, "%s%s", i ? ", " : "",
-				   report->unavailable[i].probe);
+		pen_text(&pen, INK_FAINT,
+			 "Hot pages, busy indexes, statements and blockers are listed here under "
+			 "load.");
 	}
 	share_rows(sections, count, area.rows, gap);
 	for (const struct section *section = sections; section < sections + count; section++) {
 		int marked = -1;
 
-		for (int i = 0; i < section->rows - 1 && section->view != VIEW_OVERVIEW; i++)
+		for (int i = 0; i < section->rows - 1; i++)
 			if (offer(overview, section->view, section->listing.rows[i].key))
 				marked = i;
 		area_take_top(&area, gap);
@@ -202,29 +242,44 @@ static void draw_sections(struct overview *overview, struct area area, int gap)
 	}
 }
 
+/* Pinned waits are never cut short on a standard screen. Others may be, so that nothing shifts. */
+static int name_columns(const struct frame *frame, int columns)
+{
+	int width = MAX(MIN(columns / 5, 28), 20);
+
+	for (size_t i = 0; i < frame->report->n_waits && columns >= 80; i++) {
+		const struct wait_row *wait = &frame->report->waits[i];
+		int wanted = wait->pinned ? canvas_measure(frame->canvas, wait->name) : 0;
+
+		width = MAX(width, wanted);
+	}
+	return MIN(width, MAX(columns - 2 - VALUE_COLUMNS, 0));
+}
+
 /* Heights depend on the screen and not on the figures, so that nothing jumps about. */
 static void draw(const struct frame *frame, struct area area)
 {
 	struct overview overview = { .frame = frame };
 	int rows = area.rows, gap = rows >= 33;
-	int chart_rows = rows >= 27 ? MIN(5 + (rows - 27) * 2 / 5, 18) : 0;
+	int chart_rows = rows >= 27 ? MIN(4 + (rows - 26) * 2 / 5, 18) : 0;
 	int wait_rows = rows >= 20 ? MIN(5 + MAX(rows - 38, 0) / 4, 10) : 4;
-	int box_rows = rows >= 27 ? rows : rows >= 19 ? 7 : rows >= 12 ? 4 : (rows + 2) / 3;
+	int box_rows = rows >= 27 ? rows : rows >= 19 ? 7 : rows >= 14 ? 5 : (rows + 4) / 4;
 
-	overview.name_columns =
-		MIN(MAX(MIN(area.columns / 4 + 1, 26), 20), MAX(area.columns - 10, 0));
-	overview.label_columns = 1 + overview.name_columns + VALUE_COLUMNS + SHARE_COLUMNS + 2;
+	overview.name_columns = name_columns(frame, area.columns);
+	overview.label_columns = 1 + overview.name_columns + VALUE_COLUMNS + PEAK_COLUMNS;
 	overview.axis = axis_make(frame, area.columns - overview.label_columns - 1);
 	finding_draw_box(frame,
 			 area_take_top(&area, MIN(finding_box_rows(frame, area.columns), box_rows)),
 			 frame->cursor->index == 0);
 
-	if (chart_rows)
-		draw_stack(&overview, area_take_top(&area, chart_rows));
-	else
-		draw_series(&overview, area_next_pen(&area), "Active sessions", SERIES_SESSIONS,
-			    frame->report->active_sessions, format_sessions);
-	draw_throughput(&overview, &area, chart_rows > 0);
+	draw_sessions(&overview, area_take_top(&area, MAX(chart_rows, 1)));
+	if (chart_rows) {
+		axis_draw(&overview.axis, chart_pen(&overview, area_take_top(&area, 1)));
+		finding_draw_history(&overview.axis,
+				     chart_pen(&overview, area_take_top(&area, gap)));
+	}
+	if (rows >= 11)
+		draw_throughput(&overview, &area, chart_rows > 0);
 	area_take_top(&area, gap);
 	draw_waits(&overview, area_take_top(&area, 1 + wait_rows), !chart_rows);
 	draw_sections(&overview, area, gap);

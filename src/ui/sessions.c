@@ -1,10 +1,13 @@
 /* Who is waiting, on what, running what; and who blocks whom, down from the root. */
 #include "ui/view.h"
 
-#define DETAIL_ROWS 8
+#define DETAIL_ROWS 7
 
 /* Deeper levels of the tree are drawn at this one, or a long chain would fill the line. */
 #define MOST_DEPTH 5
+
+/* A blocker this young is gone by the next frame, and no news for the overview. */
+#define PASSING_S 1.0
 
 enum {
 	ID,
@@ -25,7 +28,7 @@ static const struct column columns[] = {
 	[DATABASE] = { "DATABASE", COLUMN_TEXT, 10, 6 },
 	[APPLICATION] = { "APPLICATION", COLUMN_TEXT, 12, 7 },
 	[DOING] = { "WAIT OR STATE", COLUMN_NAME, 13, 0 },
-	[AGE] = { "FOR", COLUMN_NUMBER, 6, 4 },
+	[AGE] = { "AGE", COLUMN_NUMBER, 6, 4 },
 	[TRANSACTION] = { "XACT", COLUMN_NUMBER, 6, 3 },
 	[STATEMENT] = { "STATEMENT", COLUMN_TEXT, 22, 2 },
 };
@@ -106,7 +109,8 @@ static void gather_blockers(struct listing *listing)
 	const struct report *report = listing->frame->report;
 
 	for (size_t i = 0; i < report->n_sessions; i++)
-		if (report->sessions[i].depth == 0 && report->sessions[i].blocked > 0)
+		if (report->sessions[i].depth == 0 && report->sessions[i].blocked > 0 &&
+		    !(report->sessions[i].session.transaction_s < PASSING_S))
 			add_session(listing, &report->sessions[i], "");
 }
 
@@ -172,15 +176,16 @@ static void explain_empty(const struct frame *frame, struct flow *flow)
 	}
 }
 
-static const struct table table = { .columns = columns,
-				    .n_columns = ARRAY_LEN(columns),
-				    .gather = gather,
-				    .describe = describe,
-				    .explain_empty = explain_empty };
+static const struct table_spec table = { .columns = columns,
+					 .n_columns = ARRAY_LEN(columns),
+					 .gather = gather,
+					 .describe = describe,
+					 .explain_empty = explain_empty };
 
-const struct table blockers_table = { .columns = columns,
-				      .n_columns = ARRAY_LEN(columns),
-				      .gather = gather_blockers };
+const struct table_spec blockers_table = { .columns = columns,
+					   .n_columns = ARRAY_LEN(columns),
+					   .first_title = "ROOT BLOCKER",
+					   .gather = gather_blockers };
 
 static void draw_totals(const struct report *report, struct pen pen)
 {
@@ -201,10 +206,10 @@ static void draw(const struct frame *frame, struct area area)
 	struct listing listing = listing_arrange(frame, &table);
 
 	draw_totals(frame->report, area_pen(area_take_top(&area, area.rows >= 6), 0));
-	listing_draw_detail(
-		&listing,
-		area_take_bottom(&area, area.rows >= 14 ? DETAIL_ROWS - (area.rows < 24) : 0));
+	listing_draw_detail(&listing, area_take_bottom(&area, area.rows >= 14 ? DETAIL_ROWS : 0));
 	listing_draw(&listing, area);
 }
 
-const struct view sessions_view = { .title = "Sessions", .draw = draw, .table = &table };
+const struct view sessions_view = {
+	.title = "Sessions", .draw = draw, .table = &table, .chart = CHART_IF_ROOM
+};

@@ -4,8 +4,8 @@
 
 #define LEAST_SCALE 4.0
 
-/* Below this many sessions at its peak, a class is left out of the legend. */
-#define LEAST_LISTED 0.05
+/* A class whose peak is below this share of the scale is left out of the legend. */
+#define LEAST_LISTED 0.02
 
 /* Without colour, the textures tell the classes apart. */
 static const struct {
@@ -103,6 +103,15 @@ static void draw_cell(struct pen *pen, struct filling cell, bool bottom)
 		pen_glyph(pen, ink | style_paper(class_ink(cell.second)), trend_bar(8 - minor));
 }
 
+/* The moment shown: a line above its column, and through it where paper can keep the colour. */
+static void draw_cursor(struct pen *pen, struct filling cell, bool bottom)
+{
+	if (cell.first < 0 && !bottom)
+		pen_glyph(pen, INK_WARNING, GLYPH_BAR);
+	else if (cell.full > 0.93 && is_solid(pen->canvas))
+		pen_glyph(pen, INK_BLACK | style_paper(class_ink(cell.first)), GLYPH_BAR);
+}
+
 /* Names a band from within, on its longest unbroken row, so that its colour need not be known. */
 static void label_band(struct area plot, const int *owners, enum wait_class wait_class)
 {
@@ -149,16 +158,31 @@ void stack_draw(const struct stack *stack, struct area area)
 			if (stack->total.values[column] > level * top / area.rows)
 				cell = fill_cell(stack, column, level, top / area.rows);
 			owners[row * area.columns + column] =
-				cell.first_part > 0.93 ? cell.first : -1;
-			if (column == axis->cursor)
-				pen_glyph(&under, INK_WARNING, GLYPH_BAR);
+				cell.first_part > 0.93 && column != axis->cursor ? cell.first : -1;
 			if (level > 0 || !trend_draw_gap(&stack->total, column, &pen))
 				draw_cell(&pen, cell, level == 0);
+			if (column == axis->cursor)
+				draw_cursor(&under, cell, level == 0);
 		}
 	}
 	for (int i = 0; i < CLASS_COUNT && is_solid(area.canvas); i++)
 		if (stack->classes[i].peak > top / area.rows)
 			label_band(area, owners, i);
+}
+
+void stack_draw_line(const struct stack *stack, struct pen pen)
+{
+	double top = stack_scale(stack->total.peak);
+
+	for (int column = 0; column < stack->total.axis->columns; column++) {
+		int largest = 0;
+
+		for (int i = 1; i < CLASS_COUNT; i++)
+			if (stack->classes[i].values[column] >
+			    stack->classes[largest].values[column])
+				largest = i;
+		trend_draw_column(&stack->total, column, &pen, top, class_ink(largest));
+	}
 }
 
 void stack_draw_swatch(struct pen *pen, enum wait_class wait_class)
@@ -171,13 +195,14 @@ void stack_draw_swatch(struct pen *pen, enum wait_class wait_class)
 /* A bit for each of the classes that weigh most in the chart. */
 static unsigned choose_classes(const struct stack *stack, int most)
 {
+	double least = stack_scale(stack->total.peak) * LEAST_LISTED;
 	unsigned chosen = 0;
 
 	while (most-- > 0) {
 		int best = -1;
 
 		for (int i = 0; i < CLASS_COUNT; i++)
-			if (!(chosen & 1U << i) && stack->classes[i].peak >= LEAST_LISTED &&
+			if (!(chosen & 1U << i) && stack->classes[i].peak >= least &&
 			    (best < 0 || stack->classes[i].peak > stack->classes[best].peak))
 				best = i;
 		if (best >= 0)

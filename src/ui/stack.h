@@ -16,6 +16,9 @@ struct stack stack_read(const struct axis *axis);
 /* The area is STACK_SCALE_COLUMNS wider than the axis. */
 void stack_draw(const struct stack *stack, struct area area);
 
+/* The same on one row, each column in the colour of its largest class. */
+void stack_draw_line(const struct stack *stack, struct pen pen);
+
 /* The classes in the chart with their sessions at the moment shown: in a row, or in a column. */
 void stack_draw_legend_row(const struct stack *stack, struct pen pen);
 void stack_draw_legend_column(const struct stack *stack, struct area area);

@@ -15,13 +15,14 @@ static const struct column columns[] = {
 	[WAIT] = { "MOSTLY IN", COLUMN_NAME, 0, 1 },
 };
 
+/* A row goes by the name of its top wait, whose detail has the statement in full. */
 static void gather(struct listing *listing)
 {
 	const struct frame *frame = listing->frame;
 
 	for (size_t i = 0; i < frame->report->n_statements; i++) {
 		const struct statement_row *row = &frame->report->statements[i];
-		struct field *fields = listing_add(listing, row, row->database, row->text);
+		struct field *fields = listing_add(listing, row, NULL, row->top_wait);
 
 		fields[TEXT] = field_text(row->text ? row->text : "(not known)");
 		fields[DATABASE] = field_database(frame, row->database);
@@ -30,6 +31,6 @@ static void gather(struct listing *listing)
 	}
 }
 
-const struct table statements_table = { .columns = columns,
-					.n_columns = ARRAY_LEN(columns),
-					.gather = gather };
+const struct table_spec statements_table = { .columns = columns,
+					     .n_columns = ARRAY_LEN(columns),
+					     .gather = gather };

@@ -43,21 +43,50 @@ struct field field_text(const char *text)
 
 struct field field_number(const struct frame *frame, double number, struct label (*format)(double))
 {
-	return (struct field){ frame_label(frame, format(number)), number,
-			       number > 0 ? INK_PLAIN : INK_FAINT };
+	return (struct field){ .text = frame_label(frame, format(number)),
+			       .number = number,
+			       .style = number > 0 ? INK_PLAIN : INK_FAINT };
 }
 
 struct field field_database(const struct frame *frame, const char *database)
 {
-	return field_text(same_text(database, frame->report->server.database) ? NULL : database);
+	const struct report *report = frame->report;
+	const char *home =
+		report->verdict.database ? report->verdict.database : report->server.database;
+
+	return (struct field){ .text = database,
+			       .implied = !database || same_text(database, home) };
 }
 
-struct listing listing_gather(const struct frame *frame, const struct table *table)
+static bool is_blamed(const struct frame *frame, const char *database, const char *object)
+{
+	const struct verdict *verdict = &frame->report->verdict;
+
+	return object && same_text(verdict->object, object) &&
+	       same_text(verdict->database, database);
+}
+
+struct field field_object(const struct frame *frame, const char *database, const char *object)
+{
+	return (struct field){ .text = object,
+			       .style = is_blamed(frame, database, object) ? INK_BAD | STYLE_BOLD
+									   : INK_PLAIN };
+}
+
+struct listing listing_gather(const struct frame *frame, const struct table_spec *table)
 {
 	struct listing listing = { .table = table, .frame = frame };
 
 	table->gather(&listing);
 	listing.unfiltered = listing.count;
+	for (size_t i = 1; i < listing.count; i++) {
+		struct row row = listing.rows[i];
+
+		if (!is_blamed(frame, row.database, row.name))
+			continue;
+		memmove(listing.rows + 1, listing.rows, i * sizeof(row));
+		listing.rows[0] = row;
+	}
 	return listing;
 }
 
@@ -98,9 +127,11 @@ static int compare_keys(const void *left, const void *right)
 {
 	const struct sort_key *a = left, *b = right;
 	int order =
-		a->text ? strcasecmp(a->text, b->text) * a->direction
+		a->text ? strcasecmp(a->text, b->text)
 			: compare_descending(a->number * a->direction, b->number * a->direction);
 
+	if (a->text && a->direction < 0)
+		order = -order;
 	return order ? order : (a->row > b->row) - (a->row < b->row);
 }
 
@@ -156,7 +187,7 @@ static void select_row(struct listing *listing, struct cursor *cursor)
 	frame->outcome->object = arena_text(frame->arena, listing->selected->name);
 }
 
-struct listing listing_arrange(const struct frame *frame, const struct table *table)
+struct listing listing_arrange(const struct frame *frame, const struct table_spec *table)
 {
 	struct listing listing = listing_gather(frame, table);
 	struct cursor *cursor = frame->cursor;
@@ -171,68 +202,69 @@ struct listing listing_arrange(const struct frame *frame, const struct table *ta
 	return listing;
 }
 
+static const char *title_of(const struct table_spec *table, int c)
+{
+	return c == 0 && table->first_title ? table->first_title : table->columns[c].title;
+}
+
 /* The width of a column's content; 0 if it has none. */
 static int wanted_width(const struct listing *listing, int c)
 {
 	const struct column *column = &listing->table->columns[c];
-	int widest = -1;
+	int widest = 0;
+	bool telling = false;
 
 	if (column->kind == COLUMN_PICTURE)
 		return column->least;
 	for (size_t i = 0; i < listing->count; i++) {
-		const char *text = listing->rows[i].fields[c].text;
-		int width = text ? canvas_measure(listing->frame->canvas, text) : -1;
+		const struct field *field = &listing->rows[i].fields[c];
+		int width = canvas_measure(listing->frame->canvas, field->text);
 
 		widest = MAX(widest, width);
+		telling |= field->text && !field->implied;
 	}
-	return widest < 0 ? 0 : MAX(MAX(widest, column->least), (int)strlen(column->title));
+	return telling ? MAX(MAX(widest, column->least), (int)strlen(title_of(listing->table, c)))
+		       : 0;
 }
 
-static int spare_room(const int *widths, int count, int room)
+/* The least that a column can do with, given what it would like. */
+static int least_width(const struct column *column, int wanted)
 {
-	for (int c = 0; c < count; c++)
-		room -= widths[c] ? widths[c] + GAP : 0;
-	return room + GAP;
+	if (column->kind == COLUMN_NAME)
+		return MIN(wanted, NAME_COMFORT);
+	return column->kind == COLUMN_TEXT ? MIN(wanted, column->least) : wanted;
 }
 
-/* Optional columns go until the rest fit. Texts then grow together, and a picture takes the rest.
- */
+/* Optional columns come in while they fit. Texts then grow together; a picture takes the rest. */
 static void lay_out(const struct listing *listing, int room, int *widths)
 {
 	const struct column *columns = listing->table->columns;
-	int count = listing->table->n_columns, wanted[TABLE_MAX_COLUMNS];
+	int count = listing->table->n_columns, wanted[TABLE_MAX_COLUMNS] = { 0 };
+	int spare = room + GAP;
 
-	for (int c = 0; c < count; c++) {
-		widths[c] = wanted[c] = wanted_width(listing, c);
-		if (columns[c].kind == COLUMN_NAME)
-			widths[c] = MIN(wanted[c], NAME_COMFORT);
-		else if (columns[c].kind == COLUMN_TEXT)
-			widths[c] = MIN(wanted[c], columns[c].least);
-	}
-	while (spare_room(widths, count, room) < 0) {
-		int victim = 0;
+	for (int rank = 0; rank <= TABLE_MAX_COLUMNS; rank++)
+		for (int c = 0; c < count; c++) {
+			if (columns[c].optional != rank)
+				continue;
+			wanted[c] = wanted_width(listing, c);
+			int width = least_width(&columns[c], wanted[c]);
 
-		for (int c = 0; c < count; c++)
-			if (widths[c] && columns[c].optional > columns[victim].optional)
-				victim = c;
-		if (columns[victim].optional)
-			widths[victim] = wanted[victim] = 0;
-		else if (widths[0] > columns[0].least)
-			widths[0]--;
-		else
-			return;
-	}
-	int spare = spare_room(widths, count, room);
-
+			if (width > 0 && (rank == 0 || width + GAP <= spare)) {
+				widths[c] = width;
+				spare -= width + GAP;
+			}
+		}
+	if (spare < 0)
+		widths[0] = MAX(widths[0] + spare, MIN(widths[0], columns[0].least));
 	for (int before = 0; spare > 0 && spare != before;) {
 		before = spare;
 		for (int c = 0; c < count && spare > 0; c++)
-			if (widths[c] < wanted[c]) {
+			if (widths[c] && widths[c] < wanted[c]) {
 				widths[c]++;
 				spare--;
 			}
 	}
-	for (int c = 0; c < count; c++)
+	for (int c = 0; c < count && spare > 0; c++)
 		if (widths[c] && columns[c].kind == COLUMN_PICTURE)
 			widths[c] += spare;
 }
@@ -255,7 +287,7 @@ static void draw_titles(const struct listing *listing, struct pen pen, const int
 		else if (column->kind == COLUMN_NUMBER)
 			pen_right(&field, widths[c], style, column->title);
 		else
-			pen_text(&field, style, column->title);
+			pen_text(&field, style, title_of(listing->table, c));
 		if (sorted)
 			pen_glyph(pen_room(&field) ? &field : &gap, STYLE_HEADING,
 				  (column->kind == COLUMN_NUMBER) == cursor->reversed
@@ -302,6 +334,7 @@ static unsigned draw_rows(const struct listing *listing, struct area area, int t
 {
 	int widths[TABLE_MAX_COLUMNS] = { 0 };
 	unsigned sortable = 0;
+	struct area all = area;
 
 	lay_out(listing, area.columns - 2, widths);
 	draw_titles(listing, area_next_pen(&area), widths, cursor);
@@ -311,6 +344,8 @@ static unsigned draw_rows(const struct listing *listing, struct area area, int t
 	for (int c = 0; c < listing->table->n_columns; c++)
 		if (widths[c] && listing->table->columns[c].kind != COLUMN_PICTURE)
 			sortable |= 1U << c;
+	if (listing->frame->report->stale)
+		area_fade(all);
 	return sortable;
 }
 
@@ -336,7 +371,20 @@ void listing_draw(const struct listing *listing, struct area area)
 		cursor->top = MAX(MAX(cursor->top, cursor->index - rows + 1), 0);
 		cursor->sortable = draw_rows(listing, area, cursor->top, cursor->index, cursor);
 		listing->frame->outcome->page_rows = rows;
+		draw_scroll_bar(area_take_bottom(&area, rows), cursor->top, (int)listing->count);
 	}
+}
+
+void draw_scroll_bar(struct area area, int top, int lines)
+{
+	if (lines <= area.rows)
+		return;
+	int thumb = MAX(area.rows * area.rows / lines, 1);
+	int start = (int)((int64_t)(area.rows - thumb) * top / (lines - area.rows));
+
+	for (int row = 0; row < area.rows; row++)
+		area_put(area, area.columns - 1, row, INK_FAINT,
+			 row >= start && row < start + thumb ? GLYPH(U'┃', '#') : GLYPH(U'┊', ':'));
 }
 
 void draw_rule(struct pen pen, const char *title)
@@ -350,29 +398,34 @@ void draw_rule(struct pen pen, const char *title)
 	pen_repeat(&pen, pen_room(&pen), INK_FAINT, GLYPH_RULE);
 }
 
-struct area listing_draw_divider(const struct listing *listing, struct area area)
+void listing_draw_detail(const struct listing *listing, struct area area)
 {
 	const struct frame *frame = listing->frame;
+	struct pen pen = area_next_pen(&area);
+	struct flow flow = { .area = area_inset(area, 1), .clip = true };
 
 	if (!listing->selected)
-		return area_take_top(&area, 0);
-	struct pen pen = area_next_pen(&area);
-
+		return;
 	pen_append_right(&pen, INK_FAINT,
 			 arena_printf(frame->arena, " %d of %zu ", frame->cursor->index + 1,
 				      listing->count));
 	draw_rule(pen, listing->selected->name);
-	return area_inset(area, 1);
+	listing->table->describe(frame, listing->selected, &flow);
+	outcome_offer_sql(frame, &flow);
+	if (frame->report->stale)
+		area_fade(area);
 }
 
-void listing_draw_detail(const struct listing *listing, struct area area)
+void listing_draw_above_detail(const struct listing *listing, struct area area, int detail_rows)
 {
-	struct flow flow = { .area = listing_draw_divider(listing, area), .clip = true };
+	/* In steps, so that a row that comes and goes does not shake the detail. */
+	const int step = 4;
+	int wanted = (int)listing->unfiltered / step * step + step;
+	int most = area.rows >= 12 ? MAX(area.rows - detail_rows, area.rows / 3) : area.rows;
 
-	if (!listing->selected)
-		return;
-	listing->table->describe(listing->frame, listing->selected, &flow);
-	outcome_offer_sql(listing->frame, &flow);
+	listing_draw(listing,
+		     area_take_top(&area, listing->selected ? MIN(wanted, most) : area.rows));
+	listing_draw_detail(listing, area);
 }
 
 void pen_figure(struct pen *pen, const char *name, double value, struct label (*format)(double))

@@ -18,13 +18,14 @@ struct column {
 	const char *title;
 	enum column_kind kind;
 	int least;    /* columns that it needs */
-	int optional; /* the highest is dropped first; 0 stays */
+	int optional; /* its rank, up to TABLE_MAX_COLUMNS: the highest goes first; 0 stays */
 };
 
 struct field {
 	const char *text; /* a column in which every row has NULL is left out */
 	double number;	  /* by which a COLUMN_NUMBER is sorted */
 	unsigned style;
+	bool implied; /* it goes without saying: no reason by itself to show the column */
 };
 
 struct row {
@@ -35,7 +36,7 @@ struct row {
 };
 
 struct listing {
-	const struct table *table;
+	const struct table_spec *table;
 	const struct frame *frame;
 	struct row *rows;
 	size_t count;
@@ -44,9 +45,10 @@ struct listing {
 	bool lost;		    /* the row that the selection followed is gone */
 };
 
-struct table {
+struct table_spec {
 	const struct column *columns;
 	int n_columns;
+	const char *first_title; /* in place of the first column's, or NULL */
 	/* Calls listing_add() for each item, in the list's own order. */
 	void (*gather)(struct listing *listing);
 	/* For a COLUMN_PICTURE: a row's, and with no row its heading. */
@@ -66,14 +68,17 @@ uint64_t listing_key(const char *database, const char *name);
 struct field field_text(const char *text);
 struct field field_number(const struct frame *frame, double number, struct label (*format)(double));
 
-/* A database's name, or no text if all rows are in the one that keytop connected to. */
+/* A database's name. The verdict's is implied, or else the one in the header. */
 struct field field_database(const struct frame *frame, const char *database);
 
-/* In the table's own order, with nothing selected. */
-struct listing listing_gather(const struct frame *frame, const struct table *table);
+/* An object's name, which stands out if it is blamed. */
+struct field field_object(const struct frame *frame, const char *database, const char *object);
+
+/* In the table's own order, but for the verdict's object, which is first. Nothing is selected. */
+struct listing listing_gather(const struct frame *frame, const struct table_spec *table);
 
 /* Filtered, sorted and selected by the frame's cursor, which is brought up to date. */
-struct listing listing_arrange(const struct frame *frame, const struct table *table);
+struct listing listing_arrange(const struct frame *frame, const struct table_spec *table);
 
 /* An arranged listing, scrolled to its selection; or the reason why it is empty. */
 void listing_draw(const struct listing *listing, struct area area);
@@ -81,12 +86,14 @@ void listing_draw(const struct listing *listing, struct area area);
 /* The first rows of any listing. The row at index marked, if there is one, looks selected. */
 void listing_draw_head(const struct listing *listing, struct area area, int marked);
 
-/* A rule that names the selected row. Returns the area below it; an empty one if there is no row.
- */
-struct area listing_draw_divider(const struct listing *listing, struct area area);
-
-/* The divider, and as much of the selected row's description as fits. */
+/* A rule that names the selected row, and as much of that row's description as fits. */
 void listing_draw_detail(const struct listing *listing, struct area area);
+
+/* For a list that is steady and often short: the detail follows it, with at least these rows. */
+void listing_draw_above_detail(const struct listing *listing, struct area area, int detail_rows);
+
+/* In the last column, if there are more lines than rows. top lines lie above the area. */
+void draw_scroll_bar(struct area area, int top, int lines);
 
 /* A line across the pen, with a title if it is not NULL. */
 void draw_rule(struct pen pen, const char *title);

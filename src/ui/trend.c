@@ -1,10 +1,14 @@
 #include "ui/trend.h"
 
+#include <string.h>
+
 /* Counters are read every few seconds, so this much at either end is late, and not missing. */
 #define SETTLING_S 6
 
 /* Columns from one time of day to the next: enough for the label and some air. */
 #define TICK_COLUMNS 14
+
+#define REPLAY_AHEAD_PART 6
 
 int axis_step(int zoom)
 {
@@ -23,10 +27,15 @@ struct axis axis_make(const struct frame *frame, int columns)
 
 	if (scene->timeline)
 		axis.extent = timeline_extent(scene->timeline);
+	/* A replay shows a little of what comes next. */
+	if (scene->replay)
+		end = moment + reach / REPLAY_AHEAD_PART;
 	if (scene->paused)
-		end = MIN(MIN(frame->viewport->end, moment + reach), axis.extent.to);
+		end = MAX(end, MIN(frame->viewport->end, moment + reach));
+	end = MIN(end, axis.extent.to);
 	if (scene->replay && axis.extent.to - axis.extent.from <= reach)
 		end = axis.extent.to;
+	frame->outcome->charted = true;
 	frame->viewport->end = end = MAX(end, moment);
 
 	/* Columns start at multiples of the step, so that old ones keep their shape. */
@@ -70,16 +79,18 @@ static bool claim(bool *taken, struct pen pen, int column, unsigned style, const
 	return true;
 }
 
-/* A pointer with its text on whichever side has room, or else alone. */
-static void point_at(const struct axis *axis, bool *taken, struct pen pen, int column,
-		     unsigned style, const char *pointer, const char *text)
+/* A mark names what follows it, so its name is always to its right, cut short if need be. */
+static void draw_mark(bool *taken, struct pen pen, int column, const char *name)
 {
-	struct arena *arena = axis->frame->arena;
+	const char *text = arena_printf(&pen.canvas->scratch, "%s%s",
+					canvas_choose(pen.canvas, "◆", "*"), name ? name : "");
+	int most = MIN(canvas_measure(pen.canvas, text), pen_room(&pen) - column), width = 0;
 
-	if (!claim(taken, pen, column, style, arena_printf(arena, "%s%s", pointer, text)) &&
-	    !claim(taken, pen, column - canvas_measure(pen.canvas, text), style,
-		   arena_printf(arena, "%s%s", text, pointer)))
-		claim(taken, pen, column, style, pointer);
+	for (; width < most && !taken[column + width]; width++)
+		taken[column + width] = true;
+	pen_skip(&pen, column);
+	pen_left(&pen, width - (width > 1 && taken[column + width]), INK_ACCENT,
+		 width > 3 || width == most ? text : canvas_choose(pen.canvas, "◆", "*"));
 }
 
 void axis_draw(const struct axis *axis, struct pen pen)
@@ -91,17 +102,14 @@ void axis_draw(const struct axis *axis, struct pen pen)
 	bool *taken = arena_alloc(frame->arena, (size_t)pen_room(&pen) + 1, sizeof(*taken));
 	int64_t interval = tick_interval(axis->step);
 
-	if (axis->cursor >= 0)
-		point_at(axis, taken, pen, axis->cursor, INK_WARNING | STYLE_BOLD,
-			 canvas_choose(pen.canvas, "▲", "^"),
-			 format_clock(frame->report->time_us).text);
+	claim(taken, pen, axis->cursor, INK_WARNING | STYLE_BOLD,
+	      canvas_choose(pen.canvas, "▲", "^"));
 	while (n_marks-- > 0) {
 		int64_t second = marks[n_marks].time_us / SECOND_US;
 
 		if (second >= axis->span.from && second < axis->span.to)
-			point_at(axis, taken, pen, (int)((second - axis->span.from) / axis->step),
-				 INK_ACCENT, canvas_choose(pen.canvas, "◆", "*"),
-				 marks[n_marks].name);
+			draw_mark(taken, pen, (int)((second - axis->span.from) / axis->step),
+				  marks[n_marks].name);
 	}
 	for (int column = 0; column < axis->columns; column++) {
 		int64_t second = axis_column(axis, column).from;
@@ -199,17 +207,22 @@ struct glyph trend_bar(int eighths)
 	return GLYPH(U'▁' + (uint32_t)eighths - 1, "__--=*##"[eighths - 1]);
 }
 
-void trend_draw(const struct trend *trend, struct pen pen, double top, unsigned style)
+void trend_draw_column(const struct trend *trend, int column, struct pen *pen, double top,
+		       unsigned style)
 {
 	/* The last eighth stays free, or sparklines on adjacent rows would run together. */
 	const double most = 7;
 
+	if (!trend_draw_gap(trend, column, pen))
+		pen_glyph(pen, style,
+			  trend_bar((int)fmin(fmax(round(trend->values[column] / top * most), 1),
+					      most)));
+}
+
+void trend_draw(const struct trend *trend, struct pen pen, double top, unsigned style)
+{
 	for (int column = 0; column < trend->axis->columns; column++)
-		if (!trend_draw_gap(trend, column, &pen))
-			pen_glyph(
-				&pen, style,
-				trend_bar((int)fmin(
-					fmax(round(trend->values[column] / top * most), 1), most)));
+		trend_draw_column(trend, column, &pen, top, style);
 }
 
 double round_scale(double value)
@@ -233,13 +246,33 @@ int scale_to(double share, int cells)
 
 void draw_scale(struct area area, double top)
 {
-	for (int row = 0; row < area.rows; row++) {
-		struct pen pen = area_pen(area, row);
-		bool labelled = row == 0 || (area.rows >= 6 && row == area.rows / 2);
-		double value = top * (area.rows - row) / area.rows;
+	int parts = area.rows >= 16 ? 4 : area.rows >= 6 ? 2 : 1;
+
+	for (int row = 0; row < area.rows; row++)
+		area_put(area, area.columns - 1, row, INK_FAINT, GLYPH_BAR);
+	for (int part = 0; part < parts; part++) {
+		struct pen pen = area_pen(area, area.rows * part / parts);
 
 		pen_right(&pen, area.columns - 1, INK_FAINT,
-			  labelled ? format_count(value).text : "");
-		pen_glyph(&pen, INK_FAINT, labelled ? GLYPH(U'┐', '+') : GLYPH_BAR);
+			  format_round(top * (parts - part) / parts).text);
+		pen_glyph(&pen, INK_FAINT, GLYPH(U'┤', '+'));
 	}
+}
+
+struct label format_round(double count)
+{
+	struct label label = format_count(count);
+	char *point = strstr(label.text, ".0");
+
+	if (point)
+		memmove(point, point + 2, strlen(point + 2) + 1);
+	return label;
+}
+
+void draw_gauge(struct pen pen, double share, unsigned ink)
+{
+	int filled = (int)ceil(fmin(fmax(share, 0), 1) * pen_room(&pen));
+
+	pen_repeat(&pen, filled, ink, GLYPH(U'━', '='));
+	pen_repeat(&pen, pen_room(&pen), INK_FAINT, GLYPH_RULE);
 }

@@ -41,6 +41,8 @@ bool trend_draw_gap(const struct trend *trend, int column, struct pen *pen);
 
 /* A sparkline whose full height stands for top. */
 void trend_draw(const struct trend *trend, struct pen pen, double top, unsigned style);
+void trend_draw_column(const struct trend *trend, int column, struct pen *pen, double top,
+		       unsigned style);
 
 /* A bar of 1 to 8 eighths of a cell. */
 struct glyph trend_bar(int eighths);
@@ -53,5 +55,11 @@ int scale_to(double share, int cells);
 
 /* An upright axis from 0 to top, along the right side of the area. */
 void draw_scale(struct area area, double top);
+
+/* For a scale: 80k, where format_count() has 80.0k. */
+struct label format_round(double count);
+
+/* A line along the pen, heavy for a share of it from 0 to 1. */
+void draw_gauge(struct pen pen, double share, unsigned ink);
 
 #endif

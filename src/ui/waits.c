@@ -1,5 +1,4 @@
-/* Active sessions over time with the verdict as it was, each wait, and the statements behind it. */
-#include "ui/finding.h"
+/* Each wait, what it means, and the statements behind it. */
 #include "ui/stack.h"
 #include "ui/view.h"
 
@@ -48,9 +47,26 @@ static void gather(struct listing *listing)
 	}
 }
 
+/* The wait alone, on a scale of its own, in line with the chart above. */
+static void draw_trend(const struct frame *frame, const struct wait_row *wait, struct pen pen)
+{
+	struct area scale = { pen.canvas, pen.x, pen.y,
+			      MIN(STACK_SCALE_COLUMNS - 1, pen_room(&pen)), 1 };
+
+	pen_skip(&pen, scale.columns);
+	struct axis axis = axis_make(frame, pen_room(&pen));
+	struct trend trend = trend_of_wait(&axis, wait->name);
+
+	draw_scale(scale, round_scale(trend.peak));
+	trend_draw(&trend, pen, round_scale(trend.peak), class_ink(wait->wait_class));
+}
+
 static void describe(const struct frame *frame, const struct row *row, struct flow *flow)
 {
 	const struct wait_row *wait = row->item;
+
+	if (flow->clip)
+		draw_trend(frame, wait, flow_line(flow));
 
 	if (wait->meaning)
 		flow_printf(flow, INK_PLAIN, "%s.", wait->meaning);
@@ -58,13 +74,13 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 		flow_text(flow, INK_FAINT, "keytop has no description of this wait.");
 	for (size_t i = 0; i < wait->n_statements; i++) {
 		const struct statement_share *share = &wait->statements[i];
-		const char *database = field_database(frame, share->database).text;
+
 		const char *text = share->text ? share->text : "(statement not known)";
 		const char *lead =
 			arena_printf(frame->arena, "%6s", format_sessions(share->sessions).text);
 
-		if (database)
-			text = arena_printf(frame->arena, "[%s] %s", database, text);
+		if (!field_database(frame, share->database).implied)
+			text = arena_printf(frame->arena, "[%s] %s", share->database, text);
 		if (flow->clip && i + 1 < wait->n_statements) {
 			struct pen pen = flow_line(flow);
 
@@ -85,64 +101,23 @@ static void explain_empty(const struct frame *frame, struct flow *flow)
 	flow_text(flow, INK_FAINT, frame->report->verdict.summary);
 }
 
-static const struct table table = { .columns = columns,
-				    .n_columns = ARRAY_LEN(columns),
-				    .gather = gather,
-				    .describe = describe,
-				    .explain_empty = explain_empty };
-
-static struct pen next_under_plot(struct area *area, const char *title)
-{
-	struct pen pen = area_next_pen(area);
-
-	pen_left(&pen, STACK_SCALE_COLUMNS, INK_FAINT, title);
-	return pen;
-}
-
-static void draw_history(const struct frame *frame, struct area area, const struct row *selected)
-{
-	struct axis axis = axis_make(frame, area.columns - STACK_SCALE_COLUMNS);
-	struct stack stack = stack_read(&axis);
-	struct pen pen = area_next_pen(&area);
-	struct area below = area_take_bottom(&area, 3);
-
-	pen_skip(&pen, 1);
-	pen_printf(&pen, STYLE_BOLD, "%s active",
-		   format_sessions(frame->report->active_sessions).text);
-	pen_skip(&pen, 2);
-	pen_append_right(&pen, INK_FAINT,
-			 arena_printf(frame->arena, " %s wide",
-				      format_duration((double)axis.columns * axis.step).text));
-	stack_draw_legend_row(&stack, pen);
-	stack_draw(&stack, area);
-	axis_draw(&axis, next_under_plot(&below, NULL));
-	finding_draw_history(&axis, next_under_plot(&below, NULL));
-	if (selected) {
-		const struct wait_row *wait = selected->item;
-		struct trend trend = trend_of_wait(&axis, wait->name);
-
-		trend_draw(&trend,
-			   next_under_plot(&below, canvas_choose(frame->canvas, "▸wait", ">wait")),
-			   fmax(trend.peak, 1), class_ink(wait->wait_class));
-	}
-}
+static const struct table_spec table = { .columns = columns,
+					 .n_columns = ARRAY_LEN(columns),
+					 .gather = gather,
+					 .describe = describe,
+					 .explain_empty = explain_empty };
 
 static void draw(const struct frame *frame, struct area area)
 {
 	struct listing listing = listing_arrange(frame, &table);
-	int rows = area.rows;
 
-	finding_draw_line(frame, area_pen(area_inset(area_take_top(&area, rows >= 6), 1), 0));
-	if (rows >= 12) {
-		struct area history = area_take_top(&area, MAX(rows / 2, 6));
-
-		area_take_right(&history, 1);
-		draw_history(frame, history, listing.selected);
-	}
-	listing_draw_detail(&listing, area_take_bottom(&area, rows >= 16 ? area.rows * 2 / 5 : 0));
+	listing_draw_detail(&listing,
+			    area_take_bottom(&area, area.rows >= 9 ? (area.rows + 1) * 2 / 5 : 0));
 	listing_draw(&listing, area);
 }
 
-const struct view waits_view = {
-	.title = "Waits", .draw = draw, .table = &table, .hint = { "[ ]", NULL, "zoom" }
-};
+const struct view waits_view = { .title = "Waits",
+				 .draw = draw,
+				 .table = &table,
+				 .chart = CHART_LARGE,
+				 .hint = { "[ ]", NULL, "zoom" } };

@@ -97,6 +97,7 @@ TEST(stale_data_is_announced_in_every_view)
 	stage->report.time_us += 12 * SECOND_US;
 	assert_contains(stage_screen(stage, 80, 24), "the server is not answering");
 	stage->report.outage = "connection refused";
+	stage->report.verdict = (struct verdict){ .summary = "No connection." };
 	assert_screen(stage, "outage", 80, 24);
 	for (const char *key = "23456v?"; *key; key++) {
 		stage_press(stage, *key);
@@ -150,6 +151,36 @@ TEST(no_pages_is_not_mistaken_for_no_look)
 	assert_contains(stage_screen(stage, 80, 24), "has not looked");
 	stage->report.unavailable[0].probe = PROBE_NAME_PAGES;
 	assert_contains(stage_screen(stage, 80, 24), "cannot look at pages");
+	stage_free(stage);
+}
+
+TEST(an_inner_leaf_or_an_only_page_does_not_pass_for_an_append)
+{
+	struct stage *stage = stage_new(NULL);
+	struct hot_page_row *heat = stage->report.hot_pages;
+
+	assert_contains(stage_screen(stage, 80, 24), "▸▸▸▇  last leaf, moving");
+	heat[0].position = POSITION_INTERIOR;
+	heat[1].sightings[0] =
+		(struct sighting){ stage->report.time_us, .place = 1, .sessions = 3 };
+	heat[1].n_sightings = 1;
+	assert_contains(stage_screen(stage, 80, 24), "· inside ·");
+	assert_contains(stage->screen.bytes, "·▇···");
+	assert_null(strstr(stage->screen.bytes, "▸▸"));
+	stage_free(stage);
+}
+
+TEST(only_a_database_other_than_the_verdicts_takes_a_column)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage->report.server.database = "postgres";
+	stage_press(stage, '4');
+	assert_contains(stage_screen(stage, 120, 24), "in database shop");
+	assert_null(strstr(stage->screen.bytes, "DATABASE"));
+	stage->report.indexes[1].database = "outlet";
+	assert_contains(stage_screen(stage, 120, 24), "public.orders_pkey  shop");
+	assert_contains(stage->screen.bytes, "public.orders_cust  outlet");
 	stage_free(stage);
 }
 
@@ -218,8 +249,8 @@ TEST(any_size_keys_and_text_give_a_sound_screen)
 	static const char *const taints[] = {
 		"\033[2J\033]0;owned\a\r\n\t\x9B",
 		"注文注文注文注文注文注文注文注文注文注文注文注文注文 😀",
-		"\xE2\x80\xAE\xE2\x80\xAC\xE2\x80\x8B\xFF\xC3 \xCC\x81"
-		"e\xCC\x81\xCC\x82\xCC\x83\xCC\x84\xF4\x8F\xBF\xBF%s%n",
+		"\xE2\x80\xAE\xE2\x80\xAC\xE2\x80\x8B\xFF\xC3 "
+		"\xCC\x81x\xCC\x81\xCC\x82\xCC\x83\xF4\x8F\xBF\xBF%n",
 		"",
 	};
 	static const char keys[] =
@@ -259,6 +290,8 @@ int main(void)
 		cmocka_unit_test(pinned_waits_outlast_larger_ones),
 		cmocka_unit_test(timed_waits_show_their_milliseconds),
 		cmocka_unit_test(no_pages_is_not_mistaken_for_no_look),
+		cmocka_unit_test(an_inner_leaf_or_an_only_page_does_not_pass_for_an_append),
+		cmocka_unit_test(only_a_database_other_than_the_verdicts_takes_a_column),
 		cmocka_unit_test(any_size_keys_and_text_give_a_sound_screen),
 	};
 

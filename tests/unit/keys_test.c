@@ -156,6 +156,8 @@ STAGED(the_overview_leads_to_the_selected_row_and_back)
 	assert_int_equal(stage->dashboard.view, VIEW_WAITS);
 	assert_contains(SCREEN(stage), "▸Lock:extend");
 	stage_type(stage, "\033G\n");
+	assert_contains(SCREEN(stage), "▸LWLock:BufferContent");
+	stage_type(stage, "\033k\n");
 	assert_int_equal(stage->dashboard.view, VIEW_INDEXES);
 	stage->scene.paused = true;
 	assert_int_equal(stage_type(stage, "\033\033").kind, COMMAND_NONE);

@@ -36,7 +36,9 @@ static void add_second(struct stage *stage, int64_t second)
 				       { "Lock:extend", .sessions = queue / 18 },
 				       { WAIT_NAME_CPU, .sessions = age > 60 ? 1 : 3.5 } };
 	struct record sample = { RECORD_SAMPLE, (second + 1) * SECOND_US,
-				 .sample = { SECOND_US, activity, ARRAY_LEN(activity) } };
+				 .sample = { .span_us = SECOND_US,
+					     .activity = activity,
+					     .n_activity = ARRAY_LEN(activity) } };
 	struct record counters = {
 		RECORD_COUNTERS, sample.time_us,
 		.counters = { SECOND_US, .increase = { [COUNTER_ROWS_INSERTED] = rows,
@@ -141,7 +143,7 @@ static void add_heat(struct stage *stage, const char *object, enum object_kind k
 		heat->block = motion == MOTION_MOVING  ? 5000 + look * 600
 			      : motion == MOTION_FIXED ? 12000
 						       : look * look * 7919 % 31400;
-		heat->place = motion == MOTION_MOVING ? 1 : (double)heat->block / 31400;
+		heat->place = motion == MOTION_MOVING ? 1 : (double)(heat->block + 1) / 31400;
 		APPEND(stage, heat->sightings, heat->n_sightings) =
 			(struct sighting){ (STAGE_NOW - looks + look + 1) * SECOND_US, heat->block,
 					   heat->place, sessions, POSITION_UNKNOWN };
@@ -245,7 +247,7 @@ struct stage *stage_new(const char *taint)
 		.verdict_held_s = 30,
 		.looks = 8,
 		.scaling = { SCALING_CEILING, SERIES_ROWS_WRITTEN, 7.7,
-			     "Throughput stopped rising at about 8 active sessions." },
+			     .summary = "Throughput stopped rising at about 8 active sessions." },
 	};
 	stage->taint = taint;
 	report->server =
@@ -273,7 +275,7 @@ const char *stage_text(const struct canvas *canvas, struct buffer *out)
 	const struct cell *cell = canvas->cells;
 
 	buffer_truncate(out, 0);
-	for (int row = 0; row < canvas->rows; row++) {
+	for (int row = 0; cell && row < canvas->rows; row++) {
 		for (int column = 0; column < canvas->columns; column++, cell++) {
 			if (cell->character)
 				text_encode(out, cell->character);
