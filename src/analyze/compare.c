@@ -281,6 +281,10 @@ static void add_notes(struct comparison *comparison)
 			shortest_s = MIN(shortest_s, variant->rounds[j]->window_s);
 		note_variant(comparison, variant);
 	}
+	if (comparison->n_variants > 1 && tally_mean(&comparison->variants[0].throughput) == 0)
+		note(comparison, "The baseline has no %s to compare with.%s",
+		     metric_id(comparison->metric),
+		     comparison->metric == METRIC_ROWS ? " Try --throughput commits." : "");
 	if (comparison->n_variants == 1)
 		note(comparison, "There is one label, and so nothing to compare it with. "
 				 "Record each variant under its own --label.");

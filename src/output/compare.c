@@ -1,6 +1,7 @@
 #include "output/compare.h"
 
 #include <ctype.h>
+#include <string.h>
 
 #include "output/json.h"
 #include "util/format.h"
@@ -8,13 +9,13 @@
 /* A cause or a wait is shown once it holds this share of some variant's active sessions. */
 static const double least_share = 0.03;
 
-/* Waiting per row is given in microseconds for as long as the longest is shorter than this. */
-static const double long_wait_ms = 10;
-
 enum {
 	/* With more, the title would be a paragraph. */
 	MOST_VARIANTS_NAMED = 2,
-	MOST_WAITS_NAMED = 4
+	MOST_WAITS_NAMED = 4,
+	/* Of the wider table, without its labels and causes. */
+	FIXED_COLUMNS = 21,
+	LEAST_CAUSES = 2
 };
 
 static const char *upper(const char *text, struct arena *arena)
@@ -53,7 +54,8 @@ static void add_result(struct buffer *title, const struct comparison *comparison
 			continue;
 		buffer_printf(title, " %s is ", variant->label);
 		if (result == CHANGE_FASTER || result == CHANGE_SLOWER)
-			buffer_printf(title, "%.0f%% ", fabs(variant->change.throughput_pct));
+			buffer_printf(title, "%.*f%% ", variant->change.throughput_pct < -99,
+				      fabs(variant->change.throughput_pct));
 		buffer_printf(title, "%s;", words);
 	}
 }
@@ -123,6 +125,7 @@ static void write_throughput(struct document *doc, const struct comparison *comp
 struct causes {
 	enum wait_cause items[CAUSE_COUNT];
 	size_t count;
+	size_t left_out; /* for want of room; they follow the others */
 };
 
 static double share_of(const struct report *report, enum wait_cause cause)
@@ -150,6 +153,34 @@ static struct causes shown_causes(const struct comparison *comparison)
 		causes.items[at] = cause;
 	}
 	return causes;
+}
+
+/* Labels come first: cut short, two of them may look alike. */
+static void fit_causes(struct causes *causes, const struct comparison *comparison, int columns)
+{
+	size_t width = 0, fitting = 0;
+
+	for (size_t i = 0; i < comparison->n_variants; i++)
+		width = MAX(width, strlen(comparison->variants[i].label));
+	for (width += FIXED_COLUMNS; fitting < causes->count; fitting++) {
+		width += strlen(wait_cause_title(causes->items[fitting])) + 2;
+		if (width > (size_t)columns && fitting >= LEAST_CAUSES)
+			break;
+	}
+	causes->left_out = causes->count - fitting;
+	causes->count = fitting;
+}
+
+static void explain_left_out(struct document *doc, const struct causes *causes)
+{
+	struct buffer list = { 0 };
+
+	for (size_t i = 0; i < causes->left_out; i++)
+		buffer_printf(&list, "%s%s", i ? ", " : "",
+			      wait_cause_title(causes->items[causes->count + i]));
+	if (causes->left_out > 0)
+		document_item(doc, 0, "No room for %s: see --markdown", list.bytes);
+	buffer_free(&list);
 }
 
 /* Names the waits that one column sums, so that a wait that only changed its name is seen. */
@@ -202,17 +233,22 @@ static void write_wait_mix(struct document *doc, const struct comparison *compar
 	document_table(doc, &table);
 	for (size_t j = 0; j < causes->count; j++)
 		explain_sum(doc, comparison, causes->items[j]);
+	explain_left_out(doc, causes);
+}
+
+static void add_waiting(struct table *table, double ms)
+{
+	if (ms > 0 && ms < 1)
+		table_cellf(table, "%s us", format_count(ms * 1000).text);
+	else
+		table_cell(table, ms == 0 ? "0" : format_duration(ms / 1000).text);
 }
 
 static void write_costs(struct document *doc, const struct comparison *comparison,
 			const struct causes *causes)
 {
 	struct table table = { 0 };
-	double per_ms = 1000;
 
-	for (size_t i = 0; i < comparison->n_variants; i++)
-		if (comparison->variants[i].cost.wait_ms >= long_wait_ms)
-			per_ms = 1;
 	table_column(&table, "VARIANT", ALIGN_ELASTIC);
 	table_column(&table, "LOG", ALIGN_RIGHT);
 	table_column(&table, "ALL WAITS", ALIGN_RIGHT);
@@ -226,15 +262,12 @@ static void write_costs(struct document *doc, const struct comparison *compariso
 
 		table_cell(&table, comparison->variants[i].label);
 		table_cell(&table, format_bytes(cost->log_bytes).text);
-		table_cell(&table, format_count(cost->wait_ms * per_ms).text);
+		add_waiting(&table, cost->wait_ms);
 		for (size_t j = 0; j < causes->count; j++)
 			if (causes->items[j] != CAUSE_CPU)
-				table_cell(&table,
-					   format_count(cost->cause_ms[causes->items[j]] * per_ms)
-						   .text);
+				add_waiting(&table, cost->cause_ms[causes->items[j]]);
 	}
-	document_heading(doc, "Per %s, with waits in %s", metric_unit(comparison->metric),
-			 per_ms > 1 ? "microseconds" : "milliseconds");
+	document_heading(doc, "What one %s costs", metric_unit(comparison->metric));
 	document_table(doc, &table);
 }
 
@@ -272,6 +305,8 @@ void compare_write(struct document *doc, const struct comparison *comparison)
 {
 	struct causes causes = shown_causes(comparison);
 
+	if (!doc->style.markdown)
+		fit_causes(&causes, comparison, doc->style.columns);
 	write_title(doc, comparison);
 	write_throughput(doc, comparison);
 	write_wait_mix(doc, comparison, &causes);

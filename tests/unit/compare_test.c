@@ -134,11 +134,11 @@ TEST(a_wait_that_was_only_renamed_has_not_gone_away)
 		       "\n"
 		       "  - Summed as page latches: PAGELATCH_EX + BTREE_INSERT_FLOW_CONTROL\n"
 		       "\n"
-		       "Per row, with waits in microseconds\n"
+		       "What one row costs\n"
 		       "  VARIANT       LOG  ALL WAITS  PAGE LATCHES\n"
-		       "  plain       200 B        360           360\n"
-		       "  sequential  200 B        353           353\n"
-		       "  hashed      200 B         40            40\n");
+		       "  plain       200 B     360 us        360 us\n"
+		       "  sequential  200 B     353 us        353 us\n"
+		       "  hashed      200 B      40 us         40 us\n");
 	assert_written(&comparison, false, "  hashed      2 of 3  CPU");
 	comparison_free(&comparison);
 }
@@ -153,8 +153,23 @@ TEST(a_single_round_is_called_that_and_labels_stay_text)
 	assert_written(&comparison, false, "A single round cannot show its noise");
 	assert_written(&comparison, false, "Against a|b: \\x1B[2J is not comparable");
 	assert_written(&comparison, false, "throughput is unknown in 1 of 1 rounds");
-	assert_written(&comparison, false, "waits in milliseconds");
+	assert_written(&comparison, false, "36 ms");
 	assert_written(&comparison, true, "\n| a\\|b | 1 | 1.0k |");
+	comparison_free(&comparison);
+}
+
+TEST(labels_keep_their_room_and_small_causes_give_way)
+{
+	struct comparison comparison = { 0 };
+
+	add_round(&comparison, "the-long-name-of-a-variant-one", 0, 20, 0);
+	add_round(&comparison, "the-long-name-of-a-variant-two", 1000, 20, 0);
+	comparison.variants[1].rounds[0]->cause_sessions[CAUSE_EXTEND] = 2;
+	comparison_judge(&comparison, METRIC_AUTO);
+	assert_written(&comparison, false, "variant-two    40.0  50%           50%\n");
+	assert_written(&comparison, false, "No room for file extension");
+	assert_written(&comparison, false, "The baseline has no rows to compare with");
+	assert_written(&comparison, true, "| FILE EXTENSION |");
 	comparison_free(&comparison);
 }
 
@@ -182,6 +197,7 @@ int main(void)
 		cmocka_unit_test(too_little_data_proves_nothing),
 		cmocka_unit_test(a_wait_that_was_only_renamed_has_not_gone_away),
 		cmocka_unit_test(a_single_round_is_called_that_and_labels_stay_text),
+		cmocka_unit_test(labels_keep_their_room_and_small_causes_give_way),
 		cmocka_unit_test(a_load_that_writes_no_rows_is_compared_by_commits),
 	};
 
