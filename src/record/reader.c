@@ -95,7 +95,8 @@ static bool next_record_is_before(const struct reader *reader, int64_t time_us)
 	const char *text = reader->text.bytes + reader->start;
 	const char *text_end = reader->text.bytes + reader->text.length;
 
-	for (const char *end; (end = memchr(text, '\n', (size_t)(text_end - text))); text = end + 1) {
+	for (const char *end; (end = memchr(text, '\n', (size_t)(text_end - text)));
+	     text = end + 1) {
 		if (outline_of(text, (size_t)(end - text)).depth > LINE_MAX_DEPTH)
 			return false;
 
