@@ -91,22 +91,29 @@ struct remark {
 
 #define MOST_REMARKS 4
 
+int64_t finding_last_second(const struct scene *scene)
+{
+	if (!scene->timeline)
+		return -1;
+	struct span extent = timeline_extent(scene->timeline);
+	int64_t second = MIN(scene->report->time_us / SECOND_US, extent.to);
+
+	while (second-- > extent.from)
+		if (verdict_is_finding(timeline_verdict(scene->timeline, second).id))
+			return second;
+	return -1;
+}
+
 /* What a calm or a silent server suffered from last, or NULL. */
 static const char *last_finding(const struct frame *frame)
 {
-	const struct timeline *timeline = frame->scene->timeline;
-	int64_t second = frame->report->time_us / SECOND_US;
-	struct span extent = timeline ? timeline_extent(timeline) : (struct span){ second, second };
+	int64_t second = finding_last_second(frame->scene);
 
-	for (second = MIN(second, extent.to); second-- > extent.from;) {
-		struct timeline_verdict verdict = timeline_verdict(timeline, second);
-
-		if (verdict_is_finding(verdict.id))
-			return arena_printf(frame->arena, "%s until %s; N steps back to it",
-					    verdict_title(verdict.id),
-					    format_clock((second + 1) * SECOND_US).text);
-	}
-	return NULL;
+	if (second < 0)
+		return NULL;
+	return arena_printf(frame->arena, "%s, until %s. N goes back to it.",
+			    verdict_title(timeline_verdict(frame->scene->timeline, second).id),
+			    format_clock((second + 1) * SECOND_US).text);
 }
 
 /* The most important first. Returns their number. */

@@ -18,6 +18,9 @@ void finding_draw_line(const struct frame *frame, struct pen pen);
 /* Each verdict's name over the columns in which it stood. */
 void finding_draw_history(const struct axis *axis, struct pen pen);
 
+/* The latest second with a finding before the moment shown, or -1. */
+int64_t finding_last_second(const struct scene *scene);
+
 void finding_describe(const struct frame *frame, struct flow *flow);
 
 #endif

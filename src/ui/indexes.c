@@ -183,7 +183,8 @@ static void draw(const struct frame *frame, struct area area)
 
 	draw_totals(frame, area_pen(area_take_top(&area, area.rows >= 6), 0));
 	listing_draw_above_detail(&listing, area, DETAIL_ROWS);
-	if (listing.selected)
+	/* Until its traffic has been read, the size is the catalog's, which may be far too low. */
+	if (listing.selected && is_known(listing.selected->fields[INSERTS].number))
 		frame->outcome->object_bytes = listing.selected->fields[SIZE].number;
 }
 

@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "ui/dashboard.h"
-#include "ui/trend.h"
+#include "ui/finding.h"
 
 #define FAR_COLUMNS 10
 #define FAR_ROWS 1000000
@@ -199,6 +199,13 @@ static void seek_change(struct stroke *stroke, int direction)
 	int64_t shown = moment(stroke) - 1;
 	int64_t change = timeline_next_change(stroke->scene->timeline, shown, direction);
 
+	/* From a calm or a silent stretch, what is wanted is the trouble before it. */
+	if (direction < 0 && !verdict_is_finding(stroke->scene->report->verdict.id)) {
+		int64_t last = finding_last_second(stroke->scene);
+
+		if (last >= 0)
+			change = timeline_next_change(stroke->scene->timeline, last + 1, direction);
+	}
 	if (change == shown)
 		tell(stroke, direction > 0 ? "The verdict does not change after this."
 					   : "The verdict did not change before this.");

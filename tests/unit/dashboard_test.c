@@ -159,11 +159,13 @@ TEST(an_inner_leaf_or_an_only_page_does_not_pass_for_an_append)
 	struct stage *stage = stage_new(NULL);
 	struct hot_page_row *heat = stage->report.hot_pages;
 
+	stage_press(stage, '3');
 	assert_contains(stage_screen(stage, 80, 24), "▸▸▸▇  last leaf, moving");
 	heat[0].position = POSITION_INTERIOR;
 	heat[1].sightings[0] =
 		(struct sighting){ stage->report.time_us, .place = 1, .sessions = 3 };
 	heat[1].n_sightings = 1;
+	stage_press(stage, 'j');
 	assert_contains(stage_screen(stage, 80, 24), "· inside ·");
 	assert_contains(stage->screen.bytes, "·▇···");
 	assert_null(strstr(stage->screen.bytes, "▸▸"));

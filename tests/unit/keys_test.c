@@ -65,6 +65,15 @@ STAGED(marks_and_changes_of_verdict_are_found)
 	assert_seeks(stage, '.', STAGE_MARK + 1);
 }
 
+STAGED(an_outage_points_to_the_finding_before_it)
+{
+	stage->report.verdict = (struct verdict){ .id = VERDICT_INSUFFICIENT_DATA };
+	stage->report.time_us += 9 * SECOND_US;
+	timeline_set_verdict(stage->timeline, STAGE_NOW + 8, &stage->report.verdict);
+	assert_contains(SCREEN(stage), "Earlier: Rightmost-leaf contention, until 14:02:17");
+	assert_seeks(stage, 'N', STAGE_CHANGE + 1);
+}
+
 STAGED(a_replay_has_a_speed_and_an_end_but_no_server)
 {
 	stage->scene.replay = "incident.jsonl.gz";
@@ -171,6 +180,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		staged_test(time_moves_by_columns_within_the_history),
 		staged_test(marks_and_changes_of_verdict_are_found),
+		staged_test(an_outage_points_to_the_finding_before_it),
 		staged_test(a_replay_has_a_speed_and_an_end_but_no_server),
 		staged_test(a_line_is_edited_by_characters_and_takes_every_key),
 		staged_test(costly_reads_wait_for_a_yes),
