@@ -24,8 +24,8 @@ class Terminal:
         self._tmux = ["tmux", "-u", "-S", str(socket)]
         config = socket.with_suffix(".conf")
         config.write_text(CONFIG)
-        janitor.spawn([*self._tmux, "-f", config, "-D"], signal.SIGTERM, env=env, cwd=cwd,
-                      stdout=subprocess.DEVNULL)
+        self._server = janitor.spawn([*self._tmux, "-f", config, "-D"], signal.SIGTERM, env=env,
+                                     cwd=cwd, stdout=subprocess.DEVNULL)
         wait_until(lambda: subprocess.run([*self._tmux, "-N", "show", "-s"], env=env,
                                           capture_output=True).returncode == 0, "tmux to start")
         self._env = env
@@ -70,6 +70,7 @@ class Terminal:
     def wait_for_exit(self, timeout=30):
         """Returns the exit status, or minus the signal's number."""
         def ended():
+            self._server.send_signal(signal.SIGCHLD)  # tmux 3.3 now and then misses the real one
             status, signum = self.variable("pane_dead_status}:#{pane_dead_signal").split(":")
             return status or (signum and f"-{signum}")
 
