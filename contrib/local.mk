@@ -1,4 +1,4 @@
-EXTRA_DIST += LICENSE contrib
+EXTRA_DIST += contrib
 
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +

@@ -1,5 +1,6 @@
 bin_PROGRAMS += keytop
 keytop_SOURCES = src/app/main.c
+keytop_LDADD = $(KEYTOP_LIBS)
 
 bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = contrib/completion/keytop
