@@ -8,7 +8,7 @@ from trouble import (JOBS_BLOCKED, LAST_LEAF, let_pass, lock_queue, page_queue, 
 
 def test_the_rate_follows_the_load_up_to_the_limit(keytop, cluster):
     watcher = watch(keytop, *cluster.flags("watcher"), "--rate", 5, "--budget", 50)
-    watcher.wait_for_report(lambda r: verdict_is("healthy")(r) and r["sample_hz"] <= 2.1)
+    watcher.wait_for_report(lambda r: verdict_is("healthy")(r) and r["sample_hz"] < 2.5)
     lock_queue(cluster)
     watcher.wait_for_report(lambda report: JOBS_BLOCKED(report) and report["sample_hz"] > 3)
     assert max(report["samples"] for report in watcher.reports()) <= 5 * 6 + 1

@@ -134,7 +134,7 @@ static void store(struct conn *conn, struct pg_database *database, const PGresul
 	for (int row = 0; row < PQntuples(set);) {
 		struct pg_relation *relation = enter(database, (Oid)pg_integer(set, row, 0));
 
-		row = pg_describe(relation, database, conn->facts.page_bytes, set, row);
+		row = pg_describe(relation, database, set, row);
 		relation->described_us = clock_now_us();
 		if (relation->object.kind == OBJECT_UNKNOWN)
 			continue;

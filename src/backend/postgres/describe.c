@@ -22,7 +22,6 @@ enum {
 	UNIQUE,
 	REFERENCED,
 	FAST_UPDATE,
-	PAGES,
 	SEQUENCE_CACHE,
 	KEY_PLACE,
 	KEY_NAME,
@@ -158,7 +157,7 @@ static void add_key_column(struct pg_relation *relation, const char *encoding, c
 	column->distinct = pg_number(set, row, KEY_DISTINCT);
 }
 
-int pg_describe(struct pg_relation *relation, const struct pg_database *database, double page_bytes,
+int pg_describe(struct pg_relation *relation, const struct pg_database *database,
 		const PGresult *set, int row)
 {
 	struct arena *arena = &relation->arena;
@@ -171,10 +170,7 @@ int pg_describe(struct pg_relation *relation, const struct pg_database *database
 
 	if (file != relation->file) {
 		relation->edges = (struct pg_edges){ 0 };
-		/* Until it is measured: as of the last VACUUM or ANALYZE. */
-		size_bytes = pg_integer(set, row, PAGES) > 0
-				     ? pg_number(set, row, PAGES) * page_bytes
-				     : UNKNOWN;
+		size_bytes = UNKNOWN; /* until it is measured: relpages can be off by any factor */
 	}
 	relation->file = file;
 	relation->tablespace = tablespace ? tablespace : database->tablespace;

@@ -5,7 +5,7 @@
 #include "backend/postgres/catalog.h"
 
 /* Reads the relation whose rows start at row, and returns the row after them. */
-int pg_describe(struct pg_relation *relation, const struct pg_database *database, double page_bytes,
+int pg_describe(struct pg_relation *relation, const struct pg_database *database,
 		const PGresult *set, int row);
 
 /* Quotes a name anew: as the server prints it, it keeps control characters and lacks pg_catalog. */

@@ -24,7 +24,7 @@ SELECT c.oid, coalesce(i.indrelid, c.oid), pg_relation_filenode(c.oid), c.reltab
 			AND (SELECT confrelid FROM pg_constraint WHERE oid = g.tgconstraint) = c.oid),
 	coalesce((SELECT option_value::bool FROM pg_options_to_table(c.reloptions)
 		WHERE option_name = 'fastupdate'), true),
-	c.relpages, (SELECT seqcache FROM pg_sequence WHERE seqrelid = coalesce(k.sequence, c.oid)),
+	(SELECT seqcache FROM pg_sequence WHERE seqrelid = coalesce(k.sequence, c.oid)),
 	k.place, k.attname, k.type, k.descending,
 	(SELECT seqincrement FROM pg_sequence WHERE seqrelid = k.sequence), k.functions,
 	(s.correlation * 1e6)::int8,
