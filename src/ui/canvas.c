@@ -6,6 +6,9 @@
 
 #include "util/text.h"
 
+/* Deleting a cell takes the terminal about as many bytes as redrawing this many. */
+#define SHIFT_COST_CELLS 2
+
 static const struct cell blank = { .character = ' ' };
 
 struct area canvas_reset(struct canvas *canvas, int columns, int rows)
@@ -27,6 +30,28 @@ void canvas_free(struct canvas *canvas)
 	free(canvas->cells);
 	canvas->cells = NULL;
 	arena_free(&canvas->scratch);
+}
+
+static bool differ(const struct cell *a, const struct cell *b)
+{
+	return a->character != b->character || a->style != b->style;
+}
+
+int cells_find_shift(const struct cell *old, const struct cell *new, int columns)
+{
+	int saved = 0, most_saved = SHIFT_COST_CELLS, best = -1;
+
+	for (int column = columns - 1; column >= 0; column--) {
+		if (!old[column].character)
+			return -1; /* a wide character could be cut in two */
+		saved += differ(&old[column], &new[column]) -
+			 differ(column + 1 < columns ? &old[column + 1] : &blank, &new[column]);
+		if (saved > most_saved) {
+			most_saved = saved;
+			best = column;
+		}
+	}
+	return best;
 }
 
 int canvas_character_width(uint32_t character)

@@ -81,6 +81,12 @@ struct pen {
 struct area canvas_reset(struct canvas *canvas, int columns, int rows);
 void canvas_free(struct canvas *canvas);
 
+/*
+ * Charts move left by a cell at a time. Returns the column at which deleting one cell of the old
+ * row would bring it much closer to the new one, or -1.
+ */
+int cells_find_shift(const struct cell *old, const struct cell *new, int columns);
+
 /* Text as it will appear, with whatever cannot be shown spelled out. It lives in the scratch. */
 const char *canvas_escape(struct canvas *canvas, const char *text);
 

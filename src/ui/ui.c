@@ -371,6 +371,24 @@ static void convert(struct ui *ui, const struct cell *cell, cchar_t *out)
 	setcchar(out, text, attributes, colour ? pair_of(ui, cell->style) : 0, NULL);
 }
 
+/* Curses sees a shift only if nothing else in the row has changed, so shifts are sent first. */
+static void shift_rows(struct ui *ui)
+{
+	const struct canvas *canvas = &ui->dashboard.canvas;
+	bool shifted = false;
+
+	for (int row = 0; row < canvas->rows; row++) {
+		size_t start = (size_t)row * (size_t)canvas->columns;
+		int column =
+			cells_find_shift(ui->shown + start, canvas->cells + start, canvas->columns);
+
+		if (column >= 0)
+			shifted |= mvdelch(row, column) == OK;
+	}
+	if (shifted)
+		refresh();
+}
+
 void ui_draw(struct ui *ui, const struct scene *scene)
 {
 	const struct canvas *canvas = &ui->dashboard.canvas;
@@ -382,6 +400,8 @@ void ui_draw(struct ui *ui, const struct scene *scene)
 	if (fresh) {
 		ui->shown = xrealloc(ui->shown, (size_t)canvas->rows, bytes);
 		ui->line = xrealloc(ui->line, columns, sizeof(*ui->line));
+	} else if (has_ic()) {
+		shift_rows(ui);
 	}
 	for (int row = 0; row < canvas->rows; row++) {
 		const struct cell *cells = canvas->cells + row * columns;

@@ -64,6 +64,23 @@ TEST(paragraphs_wrap_at_spaces_and_hang)
 	assert_int_equal(flow.lines, 5);
 }
 
+static int shift_between(const char *old, const char *new)
+{
+	struct area area = canvas_reset(&canvas, 16, 2);
+	struct pen first = area_pen(area, 0), second = area_pen(area, 1);
+
+	pen_text(&first, INK_PLAIN, old);
+	pen_text(&second, INK_PLAIN, new);
+	return cells_find_shift(canvas.cells, canvas.cells + canvas.columns, canvas.columns);
+}
+
+TEST(a_chart_that_moved_left_is_noticed)
+{
+	assert_int_equal(shift_between("27.0 ▁▂▃▄▅▆▇▁▂▃", "31.5 ▂▃▄▅▆▇▁▂▃▇"), 5);
+	assert_int_equal(shift_between("27.0 ▁▂▃▄▅▆▇▁▂▃", "31.5 ▁▂▃▄▅▆▇▁▂▇"), -1);
+	assert_int_equal(shift_between("注 ▁▂▃▄▅▆▇▁▂▃", "注 ▂▃▄▅▆▇▁▂▃▇"), -1);
+}
+
 static const char *copied(const char *text, enum multiplexer multiplexer)
 {
 	buffer_truncate(&out, 0);
@@ -97,6 +114,7 @@ int main(void)
 		cmocka_unit_test(half_a_wide_character_is_never_left),
 		cmocka_unit_test(a_long_name_keeps_its_end),
 		cmocka_unit_test(paragraphs_wrap_at_spaces_and_hang),
+		cmocka_unit_test(a_chart_that_moved_left_is_noticed),
 		cmocka_unit_test(the_clipboard_gets_base64),
 	};
 
