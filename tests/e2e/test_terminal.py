@@ -1,0 +1,156 @@
+"""The dashboard on any terminal, and the state that it leaves the terminal in."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from lab import wait_until
+from lab.process import family, parents
+
+READY = "Healthy"
+COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:[34][0-8]|9[0-7])(?:;\d+)*m")
+
+
+@pytest.fixture
+def watch(terminal, keytop, idle_cluster):
+    """watch(options, TERM="vt100") runs keytop in a terminal of its own."""
+    def start(*options, size=(80, 24), **env):
+        settings = [f"{name}={value}" for name, value in env.items()]
+        return terminal(["env", *settings, keytop.path, *idle_cluster.flags(), *options], size)
+
+    return start
+
+
+class Shell:
+    """A shell with job control that has started keytop, and that outlives it."""
+
+    def __init__(self, terminal, command, prefix=""):
+        self.terminal = terminal(["env", "PS1=prompt>", "ENV=", "sh", "-i"])
+        self.terminal.wait_for("prompt>")
+        self.modes_before = self.modes()
+        self.run(f"ulimit -c 0; {prefix} {shlex.join(map(str, command))}")
+        self.terminal.wait_for("1 Overview")
+        self.keytop = family(self.terminal.pid)[1]
+
+    def run(self, line):
+        self.terminal.type(line)
+        self.terminal.press("Enter")
+
+    def modes(self):
+        with open(os.open(self.terminal.variable("pane_tty"), os.O_RDONLY | os.O_NOCTTY)) as tty:
+            return subprocess.check_output(["stty", "-g"], stdin=tty)
+
+    def assert_restored(self):
+        self.terminal.wait_for(lambda screen: "1 Overview" not in screen and "prompt>" in screen)
+        assert self.terminal.variable("alternate_on}#{cursor_flag}#{keypad_cursor_flag") == "010"
+        assert self.modes() == self.modes_before
+
+
+@pytest.fixture
+def shell(terminal, keytop, idle_cluster):
+    return lambda *options, prefix="": Shell(
+        terminal, [keytop.path, *idle_cluster.flags(), *options], prefix)
+
+
+@pytest.mark.parametrize("key", ["q", "C-c"])
+def test_quitting_restores_the_terminal(shell, key):
+    session = shell()
+    assert session.modes() != session.modes_before
+    session.terminal.press(key)
+    session.assert_restored()
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGQUIT", "SIGSEGV", "SIGABRT"])
+def test_a_fatal_signal_restores_the_terminal(shell, name):
+    session = shell()
+    os.kill(session.keytop, signal.Signals[name])
+    session.assert_restored()
+
+
+def test_a_crash_restores_a_terminal_with_one_screen(shell):
+    session = shell(prefix="TERM=vt100")
+    os.kill(session.keytop, signal.SIGSEGV)
+    session.assert_restored()
+
+
+@pytest.mark.sanitize
+def test_ctrl_z_hands_the_terminal_back_until_fg(shell):
+    session = shell()
+    for columns in (100, 70):
+        session.terminal.press("C-z")
+        session.assert_restored()
+        session.terminal.resize(columns, 30)
+        session.run("fg")
+        session.terminal.wait_for(re.compile(f"^┌.{{{columns - 2}}}┐$", re.M))
+    session.terminal.press("Down", "Enter")
+    session.terminal.wait_for("CLASS")
+    session.terminal.press("q")
+    session.assert_restored()
+
+
+@pytest.mark.parametrize("prefix", ["", "trap '' HUP;"], ids=["with_sighup", "without_sighup"])
+def test_a_hang_up_ends_keytop_and_its_recording_is_whole(shell, keytop, tmp_path, prefix):
+    session = shell("--record", "dropped.gz", prefix=prefix)
+    session.terminal.wait_for(READY)
+    session.terminal.tmux("kill-pane")
+    try:
+        wait_until(lambda: session.keytop not in parents(), "keytop to end")
+    finally:
+        if session.keytop in parents():
+            os.kill(session.keytop, signal.SIGKILL)
+    assert keytop.run("--replay", tmp_path / "dropped.gz", "--report").stderr == ""
+
+
+@pytest.mark.sanitize
+def test_any_size_will_do(watch):
+    screen = watch(size=(1, 1))
+    wait_until(lambda: screen.variable("alternate_on") == "1", "the dashboard to open")
+    for size in [(2, 1), (1, 30), (200, 1), (7, 3), (30, 8), (400, 120), (1, 1)]:
+        screen.resize(*size)
+        screen.press(*"23456v?1")
+    screen.resize(80, 24)
+    screen.wait_for(re.compile(rf"^┌.{{78}}┐\n│ {READY}.*\n(.*\n){{20}} 1 Overview", re.M))
+    screen.press("q")
+    assert screen.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("options, env, blocks, colour", [
+    ([], {}, True, True),
+    ([], {"TERM": "screen"}, True, True),
+    ([], {"TERM": "vt100"}, False, False),
+    ([], {"TERM": "linux"}, False, True),
+    ([], {"LC_ALL": "C"}, False, True),
+    ([], {"NO_COLOR": "1"}, True, False),
+    (["--ascii"], {}, False, True),
+], ids=["default", "screen", "vt100", "linux", "c_locale", "no_color", "ascii"])
+def test_glyphs_and_colour_suit_the_terminal(watch, options, env, blocks, colour):
+    screen = watch(*options, **env)
+    assert screen.wait_for(READY).isascii() != blocks
+    assert bool(COLOUR.search(screen.screen(colours=True))) == colour
+    screen.press("Down", "Enter")
+    screen.wait_for("CLASS")
+    screen.press("q")
+    assert screen.wait_for_exit() == 0
+
+
+@pytest.mark.parametrize("term", ["dumb", "no-such-terminal", ""])
+def test_a_terminal_without_a_cursor_gets_lines(watch, term):
+    screen = watch("-n", "2", TERM=term, size=(160, 24))
+    assert screen.wait_for_exit() == 0
+    text = screen.tmux("capture-pane", "-p", "-S", "-")
+    assert "cannot show the dashboard" in text
+    assert len(re.findall(r"^\S*\d\d:\d\d:\d\d", text, re.M)) == 2
+
+
+def test_unknown_sequences_and_ctrl_s_do_nothing(watch):
+    screen = watch()
+    screen.wait_for(READY)
+    screen.press("4", "C-s", "C-F5", "C-Up")
+    screen.type("\x1b[25;6q")
+    screen.wait_for(re.compile("Cache .*That key does nothing", re.S))
+    screen.press("F1")
+    screen.wait_for("MOVING AROUND")
