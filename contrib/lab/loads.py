@@ -45,7 +45,7 @@ class Expectation:
     secondary: list[str]
     needs_pages: bool
     named_without_pages: bool
-    suggests: str | None
+    suggests: list[str]
     never_suggests: str | None
 
 
@@ -183,5 +183,5 @@ def _parse(name: str, ini: configparser.ConfigParser) -> Load:
             secondary=ini.get("expect", "secondary", fallback="").split(),
             needs_pages=ini.getboolean("expect", "needs_pages", fallback=False),
             named_without_pages=ini.getboolean("expect", "named_without_pages", fallback=False),
-            suggests=ini.get("expect", "suggests", fallback=None),
+            suggests=ini.get("expect", "suggests", fallback="").strip().splitlines(),
             never_suggests=ini.get("expect", "never_suggests", fallback=None)))

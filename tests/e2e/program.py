@@ -5,7 +5,7 @@ import os
 import subprocess
 import threading
 
-from lab import wait_until
+from lab import LabError, wait_until
 
 
 def clean_environment(home):
@@ -53,8 +53,10 @@ class Background:
 
         try:
             return wait_until(find, "a matching report", timeout, interval=0.1)
-        except Exception as error:
-            raise AssertionError(f"{error}; the last line was {self.lines[-1:]}") from None
+        except LabError as error:
+            last = self.reports()[-1] if self.lines else {}
+            telling = {name: last.get(name) for name in ("outage", "unavailable", "verdict")}
+            raise AssertionError(f"{error}; the last one had {telling}\n{last}") from None
 
     def wait(self, timeout=60):
         """Returns the exit status."""

@@ -6,10 +6,17 @@ Each goes to psql as a user would paste it, so that CONCURRENTLY is outside any 
 import re
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from lab import read_load, wait_until
+from lab import load_names, read_load, wait_until
+from trouble import (LAST_LEAF, WAITERS, page_queue, sessions, unavailable, verdict_is,
+                     wait_for_sessions, watch)
+
+ADVICE = Path(__file__).resolve().parents[2] / "src" / "analyze" / "advice_postgres.c"
+# What no load brings out, and a test below does.
+RUN_HERE = ("pg_cancel_backend", "pg_stat_replication")
 
 COPY = "trial"
 
@@ -35,6 +42,15 @@ def suggested_sql(report):
             for advice in verdict["advice"] if advice["sql"]]
 
 
+def wait_for_advice(watcher, word):
+    """The suggested SQL that holds the word, with its database."""
+    def matching(report):
+        return [(database, sql) for database, sql in suggested_sql(report) if word in sql]
+
+    (database, sql), = matching(watcher.wait_for_report(matching))
+    return sql, database
+
+
 def run_the_application(cluster, load, home, database):
     for bench in load.benches:
         if bench.database == home:
@@ -49,7 +65,8 @@ def test_suggested_sql_runs_and_the_application_still_does(diagnosis):
     pieces = {piece for reports in diagnosis.reports.values()
               for piece in suggested_sql(reports[-1])}
     script = "\n".join(sql for _, sql in pieces)
-    assert re.search(load.expect.suggests or "", script)
+    for pattern in load.expect.suggests:
+        assert re.search(pattern, script) or ("uuidv7" in pattern and cluster.version < 18)
     assert not (load.expect.never_suggests and re.search(load.expect.never_suggests, script))
     if not pieces:
         return
@@ -79,15 +96,11 @@ def test_the_suggested_statement_ends_the_root_blocker_alone(keytop, cluster, na
     load.prepare(cluster)
     with load.running(cluster) as run:
         writers = run.clients[-1]
-        watcher = keytop.start(*cluster.flags("watcher"), "-b", "--json")
-        report = watcher.wait_for_report(
-            lambda report: any("pg_terminate_backend" in sql for _, sql in suggested_sql(report)))
+        advice = wait_for_advice(watch(keytop, *cluster.flags("watcher")), "pg_terminate_backend")
         assert cluster.sql("select count(*) from pg_stat_activity where state like 'idle%'"
                            " and application_name = 'psql'") == "1", "keytop itself ends nothing"
         writers.send_signal(signal.SIGSTOP)  # or they would flood the machine once freed
-        for database, sql in suggested_sql(report):
-            if "pg_terminate_backend" in sql:
-                cluster.sql(sql, database)
+        cluster.sql(*advice)
         wait_until(lambda: cluster.sql("select count(*) from pg_locks where not granted") == "0",
                    "the queue to clear")
         assert run.connected() == load.benches[0].clients
@@ -101,3 +114,70 @@ def test_the_suggested_grant_gives_access(keytop, cluster):
     for database, sql in suggested_sql(report):
         cluster.sql(sql, database)
     keytop.start(*flags).wait_for_report(lambda report: report["verdict"]["id"] == "healthy")
+
+
+def test_the_suggested_statement_cancels_a_blocker_that_is_at_work(keytop, cluster):
+    cluster.sql("create table orders (id int)")
+    # The dump waits for a safe snapshot, which keeps it active at no cost in CPU.
+    cluster.hold("begin isolation level serializable; create table other ()")
+    dump = cluster.hold("begin isolation level serializable read only deferrable;"
+                        "lock table orders; select from orders", wait=False)
+    wait_for_sessions(cluster, "wait_event = 'SafeSnapshot'", 1)
+    for _ in range(WAITERS):
+        cluster.hold("insert into orders values (1)", wait=False)
+    wait_for_sessions(cluster, "wait_event = 'relation'", WAITERS)
+    cluster.sql(*wait_for_advice(watch(keytop, *cluster.flags("watcher")), "pg_cancel_backend"))
+    wait_until(lambda: cluster.sql("select count(*) from orders") == str(WAITERS), "the inserts")
+    wait_until(lambda: "canceling statement" in cluster.output(dump), "the cancellation")
+
+
+@pytest.mark.versions
+def test_the_suggested_query_shows_a_standby_that_lags(keytop, new_cluster):
+    cluster = new_cluster(synchronous_commit="remote_apply", synchronous_standby_names="*")
+    cluster.sql("create table orders (id int)")
+    with cluster.standby(recovery_min_apply_delay="1h"):
+        wait_until(lambda: sessions(cluster, "backend_type = 'walsender'"), "the standby")
+        cluster.pgbench("insert into orders values (1)", 2 * WAITERS)
+        advice = wait_for_advice(watch(keytop, *cluster.flags("watcher")), "pg_stat_replication")
+        assert "|streaming|sync|" in cluster.sql(*advice)
+
+
+@pytest.mark.versions
+def test_the_suggested_fixes_lead_from_blindness_to_proof(keytop, new_cluster):
+    cluster = new_cluster(track_activities="off", track_counts="off")
+    page_queue(cluster)
+    cluster.sql("drop extension pg_buffercache; revoke connect on database shop from public")
+    applied = set()
+
+    def new_fixes(report):
+        fixes = {entry["fix"] for entry in unavailable(report).values() if entry["fix"]}
+        if verdict_is("no_access")(report):
+            fixes |= {sql for _, sql in suggested_sql(report)}
+        return fixes - applied
+
+    def proven(report):
+        return (LAST_LEAF(report) and report["verdict"]["confidence"] == "confirmed"
+                and report["rows_inserted_per_s"])
+
+    while True:
+        # A new keytop each time: one that is running takes up to a minute to try again.
+        watcher = watch(keytop, *cluster.flags("nobody"), "-d", "postgres")
+        fixes = new_fixes(watcher.wait_for_report(lambda r: new_fixes(r) or proven(r), 60))
+        watcher.stop()
+        if not fixes:
+            break
+        cluster.sql("".join(fixes))
+        applied |= fixes
+    for word in ("pg_monitor", "track_activities", "track_counts", "CONNECT", "pg_buffercache"):
+        assert any(word in fix for fix in applied), word
+
+
+def test_no_statement_in_the_advice_goes_untested():
+    source = re.sub(r'"\s+"', "", ADVICE.read_text())
+    statements = re.findall(r'"((?:ALTER|CREATE|DROP|GRANT|SELECT|SET|VACUUM) [^"]*;)"', source)
+    patterns = [*RUN_HERE, *(pattern for name in load_names()
+                             for pattern in read_load(name).expect.suggests)]
+    assert len(statements) > 10
+    for statement in statements:
+        assert any(re.search(pattern, statement) for pattern in patterns), \
+            f"no load's `suggests` matches {statement}"
