@@ -22,6 +22,7 @@ READINGS = {
     "threadpool_has_session": "THREADPOOL waiters have a session id",
     "system_sessions_above_50": "system tasks have session ids above 50",
     "azure_hides_requests": "Azure SQL Database shows only the caller's requests",
+    "system_tables_above_100": "tempdb's system tables can have ids above 100",
     "latch_suffix": "a page's wait resource is followed by a description of the latch",
 }
 
@@ -36,6 +37,9 @@ class Server:
     log_write_ms: float = 1.0
     data_read_ms: float = 1.0
     performance_counters: bool = True
+    tempdb_files: int = 2
+    replicas: list = field(default_factory=list)
+    quiet_tables: int = 0
     grants: list = field(default_factory=lambda: list(GRANTS))
     readings: list = field(default_factory=list)
 
@@ -47,6 +51,7 @@ class KeyColumn:
     identity: int = 0
     default: str | None = None
     descending: bool = False
+    hash: bool = False
 
 
 @dataclass
@@ -89,6 +94,7 @@ class Load:
     command: str = "INSERT"
     statement: str | None = None
     program: str = "shop-api"
+    background: bool = False
     workers: int = 1
     index: str | None = None
     page: str | None = None
@@ -192,6 +198,8 @@ class Case:
             index.key = [KeyColumn(**column) for column in index.key]
             # Each database numbers its objects alike, so an id alone identifies nothing.
             known = tables.setdefault(index.database, {})
+            if index.schema == "sys" and self.reads("system_tables_above_100"):
+                index.object_id += 1000
             index.object_id = known.setdefault(
                 (index.schema, index.table), index.object_id or 901578250 + 16 * len(known))
         session = 200
@@ -200,6 +208,11 @@ class Case:
             session += math.ceil(load.sessions)
             if load.waited_s is not None:
                 load.start = -load.waited_s
+
+    @property
+    def one_database(self):
+        """Azure SQL Database, where the login has to name its database."""
+        return self.server.version == "azure" and not self.server.managed_instance
 
     def reads(self, reading):
         return reading in self.server.readings

@@ -48,12 +48,14 @@ def _add_index(views, index, column_ids):
         # index_column_id runs against the key's order, as it may on a real server.
         views["index_columns"].append(dict(
             ids, index_column_id=len(index.key) + 1 - ordinal, column_id=column_ids[column.name],
-            key_ordinal=ordinal, is_descending_key=int(column.descending), is_included_column=0))
+            key_ordinal=ordinal, is_descending_key=int(column.descending), is_included_column=0,
+            partition_ordinal=int(column.hash)))
 
 
 def _add_column(views, object_id, column_id, column):
     default_id = object_id + column_id if column.default else 0
-    row = dict(object_id=object_id, column_id=column_id, name=column.name, is_computed=0,
+    row = dict(object_id=object_id, column_id=column_id, name=column.name,
+               is_computed=int(column.hash),
                system_type_id=TYPE_IDS[column.type], user_type_id=TYPE_IDS[column.type],
                is_identity=int(column.identity != 0), default_object_id=default_id)
     views["columns"].append(row)

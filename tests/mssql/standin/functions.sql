@@ -13,11 +13,19 @@ CREATE AGGREGATE tsql.sum(int4) (SFUNC = int4pl, STYPE = int4);
 CREATE AGGREGATE tsql.sum(int8) (SFUNC = int8pl, STYPE = int8);
 CREATE AGGREGATE tsql.sum(float8) (SFUNC = float8pl, STYPE = float8);
 
+-- PostgreSQL has its own from 18 on.
+CREATE FUNCTION tsql.larger(a bytea, b bytea) RETURNS bytea
+LANGUAGE sql AS $$ SELECT greatest(a, b) $$;
+CREATE AGGREGATE public.max(bytea) (SFUNC = tsql.larger, STYPE = bytea);
+
 CREATE FUNCTION tsql.datalength(session jsonb, value text) RETURNS int8
 LANGUAGE sql AS $$ SELECT 2 * length(value) $$;
 
 CREATE FUNCTION tsql.db_id(session jsonb) RETURNS int2
 LANGUAGE sql AS $$ SELECT (session->'database_ids'->>(session->>'database'))::int2 $$;
+
+CREATE FUNCTION tsql.db_id(session jsonb, name text) RETURNS int2
+LANGUAGE sql AS $$ SELECT (session->'database_ids'->>name)::int2 $$;
 
 CREATE FUNCTION tsql.db_name(session jsonb) RETURNS text
 LANGUAGE sql AS $$ SELECT session->>'database' $$;
@@ -97,14 +105,15 @@ $$;
 
 -- @dm_db_page_info
 -- `data.runs` holds runs of linked pages, each with the header fields that its pages share.
+-- `before` and `after` name a run's neighbours, if it has any.
 CREATE FUNCTION VERSION.dm_db_page_info(
     session jsonb, data jsonb, db int8, file int8, page int8, mode text)
 RETURNS SETOF VERSION.dm_db_page_info LANGUAGE plpgsql AS $$
 DECLARE
     run jsonb;
     none int := data->>'no_neighbour';
-    has_prev bool;
-    has_next bool;
+    prev int8;
+    next int8;
 BEGIN
     IF db IS NULL OR file IS NULL OR page IS NULL OR mode NOT IN ('LIMITED', 'DETAILED') THEN
         PERFORM tsql.fail(50000, 'sys.dm_db_page_info was given NULL or an unknown mode.');
@@ -116,15 +125,17 @@ BEGIN
     IF run IS NULL THEN
         PERFORM tsql.fail(2561, 'Parameter 3 is incorrect for this statement.');
     END IF;
-    has_prev := (run->>'linked')::bool AND page > (run->>'first')::int8;
-    has_next := (run->>'linked')::bool AND page < (run->>'last')::int8;
+    IF (run->>'linked')::bool THEN
+        prev := CASE WHEN page > (run->>'first')::int8 THEN page - 1 ELSE (run->>'before')::int8 END;
+        next := CASE WHEN page < (run->>'last')::int8 THEN page + 1 ELSE (run->>'after')::int8 END;
+    END IF;
     run := run || jsonb_build_object('page_id', page);
     IF mode = 'DETAILED' OR (data->>'limited_has_links')::bool THEN
         run := run || jsonb_build_object(
-            'prev_page_file_id', CASE WHEN has_prev THEN file ELSE none END,
-            'prev_page_page_id', CASE WHEN has_prev THEN page - 1 ELSE none END,
-            'next_page_file_id', CASE WHEN has_next THEN file ELSE none END,
-            'next_page_page_id', CASE WHEN has_next THEN page + 1 ELSE none END);
+            'prev_page_file_id', CASE WHEN prev > 0 THEN file ELSE none END,
+            'prev_page_page_id', coalesce(prev, none),
+            'next_page_file_id', CASE WHEN next > 0 THEN file ELSE none END,
+            'next_page_page_id', coalesce(next, none));
     ELSE
         run := run - 'page_level';
     END IF;

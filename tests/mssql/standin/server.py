@@ -62,7 +62,7 @@ class StandIn:
     "hang-up" for one that closes the connection at PRELOGIN.
 
     `faults` maps a view's name to what befalls a query that reads it: a SqlError, "stall",
-    "schema lock", "error after rows" or "hang up after rows".
+    "schema lock", "error after rows", "stall after rows" or "hang up after rows".
     """
 
     def __init__(self, platform, case, host="127.0.0.1", port=None, encryption="optional",
@@ -109,6 +109,15 @@ class StandIn:
         self.stop()
         self.thawed.set()
         self.engine.close()
+
+    @property
+    def env(self):
+        return {"SQLCMDPASSWORD": self.password}
+
+    def flags(self):
+        """keytop's options for this server. The password is in env."""
+        return ["-S", f"localhost,{self.port}", "-U", self.user,
+                "--ca-file", str(self.certificate.path), *["-d", "shop"] * self.case.one_database]
 
     def now(self):
         if self._began is None:

@@ -1,5 +1,6 @@
 """One client's connection: the login, then batch after batch."""
 
+import copy
 import ssl
 import time
 
@@ -26,7 +27,7 @@ class Session:
         self.version = server.case.server.version
         self.login = None
         self.database = None
-        self.busy_s = 0
+        self.snapshot = None
         self.reply = b""
 
     def peers(self):
@@ -112,9 +113,11 @@ class Session:
 
     def _run_batch(self, text):
         self.server.batches.append(text)
-        began = time.monotonic()
         try:
             steps = translate(text, self.version)
+            # One instant for the whole batch, as this server is far slower than a real one.
+            self.snapshot = Snapshot(self.server.case, copy.copy(self.server.epochs),
+                                     self.server.now(), self)
             self._run(steps, self.database, {}, tds.DONE)
         except SqlError as error:
             self._fail(error, tds.DONE)
@@ -122,7 +125,6 @@ class Session:
         if not self.reply or self.reply[-13] not in (tds.DONE, tds.DONE_PROC):
             self.reply += tds.done()
         self.reply = self.reply[:-12] + bytes([self.reply[-12] & ~tds.MORE]) + self.reply[-11:]
-        self.busy_s += time.monotonic() - began
 
     def _fail(self, error, done):
         if error.number in STATEMENT_FAULTS:
@@ -150,13 +152,10 @@ class Session:
             except SqlError as error:
                 self._fail(error, done)
 
-    def _snapshot(self):
-        return Snapshot(self.server.case, self.server.epochs, self.server.now(), self)
-
     def _enter(self, database):
         if database in (None, self.database):
             return
-        snapshot = self._snapshot()
+        snapshot = self.snapshot
         if snapshot.azure_database:
             raise SqlError(40515, f"Reference to database name '{database}' is not supported in "
                                   "this version of SQL Server.", 15)
@@ -164,7 +163,7 @@ class Session:
             raise SqlError(911, f"Database '{database}' does not exist.")
         if database not in snapshot.accessible():
             raise SqlError(916, f'The server principal "{self.login.user}" is not able to access '
-                                f'the database "{database}" under the current security context.', 14)
+                                f'the database "{database}" in this security context.', 14)
 
     def _pause(self, until):
         """Waits, as a running query does, with an ear open for ATTENTION."""
@@ -197,7 +196,7 @@ class Session:
             if kind == "view":
                 self._enter(named)
         late_fault = self._suffer(query.views)
-        snapshot = self._snapshot()
+        snapshot = self.snapshot
         inputs = [snapshot.rows(name, extra or database) if kind == "view" else values.get(name)
                   for kind, name, extra in query.inputs]
         columns, rows = self.server.engine.run(query, snapshot.context(database), inputs)
@@ -209,6 +208,10 @@ class Session:
         if late_fault == "hang up after rows":
             self.channel.send(self.reply, finish=False)
             raise EOFError
+        if late_fault == "stall after rows":
+            self.channel.send(self.reply, finish=False)
+            self.reply = b""
+            self._pause(lambda: late_fault not in self.server.faults.values())
         if late_fault == "error after rows":
             # Without the error bit on DONE, only the message handler hears of this.
             self.reply += self._error(SqlError(601, "Could not continue scan with NOLOCK due to "

@@ -30,7 +30,8 @@ _SETTING = re.compile(
         \s+(?P<value>.+))""", re.I | re.X)
 _LITERAL = r"N?'(?:[^']|'')*'|-?\d+|NULL"
 _EXECUTE = re.compile(
-    rf"""EXEC(?:UTE)?\s+(?:\[(?P<database>(?:[^\]]|\]\])+)\]\.)?sys\.sp_executesql\s+
+    rf"""EXEC(?:UTE)?\s+(?:(?:\[(?P<database>(?:[^\]]|\]\])+)\]|(?P<plain>[A-Za-z_]\w*))\.)?
+         sys\.sp_executesql\s+
          (?P<arguments>N'(?:[^']|'')*'(?:\s*,\s*(?:{_LITERAL}))*)""", re.I | re.X)
 _PIECE = re.compile(r"""--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|\[(?:[^\]]|\]\])*\]|[^-/'\[;]+|.""", re.S)
 
@@ -92,7 +93,7 @@ def _call(match, version):
     if len(values) != len(variables):
         raise SqlError(8178 if len(values) < len(variables) else 8144,
                        f"The query expects {len(variables)} parameters, not {len(values)}.")
-    database = match["database"] and match["database"].replace("]]", "]")
+    database = match["database"].replace("]]", "]") if match["database"] else match["plain"]
     return Call(database, translate(text, version, variables),
                 dict(zip((name for name, _ in variables), values)))
 
@@ -193,10 +194,13 @@ class _Rewriter:
                 return self._cast(node.this, node.to.sql("tsql").replace("INTEGER", "int"))
             case exp.Sum():
                 return _function("tsql.sum", node.this)
-            case exp.Count() if not node.args.get("big_int"):
+            case exp.Count() if not (node.args.get("big_int") or isinstance(node.parent,
+                                                                            exp.Window)):
                 return self._cast(node.copy(), "int")
             case exp.DateDiff():
                 return self._datediff(node)
+            case exp.HexString():
+                return _raw(f"'\\x{node.name}'::bytea")
             case exp.National():
                 return exp.Literal.string(node.name)
             case exp.Like() if "[" in node.expression.name:
@@ -223,7 +227,8 @@ def _query(text, version, variables):
         replacement = rewriter.rewrite(node)
         if replacement is not node:
             node.replace(replacement)
-    return Query(tree.sql("postgres", identify=True), tuple(rewriter.inputs))
+    sql = tree.sql("postgres", identify=True, normalize_functions=False)
+    return Query(sql, tuple(rewriter.inputs))
 
 
 @functools.lru_cache(maxsize=4096)

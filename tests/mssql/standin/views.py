@@ -9,11 +9,13 @@ import struct
 from dataclasses import dataclass
 
 from . import catalog
+from .case import PAGES_PER_PARTITION
 from .errors import SqlError
 
 MAJORS = {"2016": 13, "2017": 14, "2019": 15, "2022": 16, "2025": 17, "azure": 12}
 CLOCK_START = datetime.datetime(2026, 3, 2, 9, 0)
 UPTIME_S = 30 * 86400  # Long enough to overflow an int of milliseconds.
+SPOTS = 4
 LOG_FILE = 3  # Not 2, which is only a habit.
 SYSTEM_WAITS = ("LAZYWRITER_SLEEP", "LOGMGR_QUEUE", "XE_TIMER_EVENT", "SOS_WORK_DISPATCHER",
                 "BROKER_TO_FLUSH", "SLEEP_TASK", "DIRTY_PAGE_POLL", "QDS_ASYNC_QUEUE")
@@ -62,7 +64,7 @@ class Snapshot:
         self.now = now
         self.session = session
         self.random = random.Random(now)
-        self.azure_database = self.server.version == "azure" and not self.server.managed_instance
+        self.azure_database = case.one_database
 
     def accessible(self):
         if self.azure_database:
@@ -84,6 +86,7 @@ class Snapshot:
                     database_ids=self.case.database_ids, accessible=self.accessible(),
                     grants=grants, now=self._time(self.now),
                     properties=dict(EngineEdition=edition, ServerName=name,
+                                    IsHadrEnabled=int(bool(self.server.replicas)),
                                     ProductVersion=f"{MAJORS[self.server.version]}.0.2000.8"))
 
     def rows(self, view, database):
@@ -127,6 +130,10 @@ class Snapshot:
     def _loads_on(self, index):
         return [x for x in self.case.loads if x.index and self.case.indexes[x.index] is index]
 
+    def _loads_in(self, database):
+        return [x for x in self.case.loads
+                if (self.case.indexes[x.index] if x.index else x).database == database]
+
     def _writers_of(self, index):
         """A row that enters a table enters each of its indexes."""
         return [load for other in self.case.indexes.values() for load in self._loads_on(other)
@@ -142,6 +149,12 @@ class Snapshot:
         size = max(1, index.rows // index.partitions // index.rows_per_page)
         return first + int(pages("deletes_per_s")), first + size - 1 + int(pages("inserts_per_s"))
 
+    def _spot(self, index, spot, when):
+        """The first and last of the leaves that were added at one place inside the index."""
+        first = index.root(1) + PAGES_PER_PARTITION // 2 + spot * 1_000_000
+        grown = self._leaves(index, 1, when)[1] - index.root(1) - index.rows // index.rows_per_page
+        return first, first + grown // SPOTS
+
     def _page(self, load, slot):
         index = self.case.indexes[load.index]
         partition = slot % index.partitions + 1
@@ -151,7 +164,7 @@ class Snapshot:
             "first": first,
             # Some waiters are still queued on the page that has just filled.
             "last": max(first, last - (slot % 4 == 3)),
-            "spots": last - 1000 - 5000 * (slot % 4),
+            "spots": self._spot(index, slot % SPOTS, self.now)[1],
             "random": self.random.randint(first, last),
         }[load.page]
         while _is_allocation_page(page):
@@ -233,8 +246,7 @@ class Snapshot:
     def dm_exec_sessions(self):
         own = dict(is_user_process=1, status="running", login_name=self.session.login.user,
                    program_name=self.session.login.application,
-                   database_id=self.case.database_ids[self.session.database],
-                   cpu_time=int(self.session.busy_s * 1000))
+                   database_id=self.case.database_ids[self.session.database])
         rows = [dict(own, session_id=self.session.spid)]
         if not self._sees_state():
             return rows
@@ -242,8 +254,9 @@ class Snapshot:
         rows += [dict(session_id=id, status="sleeping", login_name="sa")
                  for id, _ in self._system_sessions()]
         active = {task.session for task in self.tasks}
-        rows += [dict(session_id=id, is_user_process=1, login_name="app", host_name="app1",
-                      program_name=load.program, database_id=self.case.database_ids[load.database],
+        rows += [dict(session_id=id, is_user_process=int(not load.background), login_name="app",
+                      host_name="app1", program_name=load.program,
+                      database_id=self.case.database_ids[load.database],
                       status="running" if id in active else "sleeping",
                       last_request_start_time=self._time(self.now),
                       last_request_end_time=self._time(self.now))
@@ -342,7 +355,7 @@ class Snapshot:
                     ("Buffer Node", "Database pages", "000", self.server.memory_mb * 60),
                     ("SQL Statistics", "Batch Requests/sec", "", total("commits_per_s"))]
         for name in [*self.case.database_ids, "_Total"]:
-            loads = [x for x in self.case.loads if name in (x.database, "_Total")]
+            loads = self.case.loads if name == "_Total" else self._loads_in(name)
             counters += [("Databases", counter, name, total(rate, loads)) for counter, rate in (
                 ("Transactions/sec", "commits_per_s"), ("Write Transactions/sec", "commits_per_s"),
                 ("Log Flushes/sec", "commits_per_s"), ("Log Bytes Flushed/sec", "log_bytes_per_s"))]
@@ -353,7 +366,7 @@ class Snapshot:
     def dm_io_virtual_file_stats(self):
         rows = []
         for name, id in self.case.database_ids.items():
-            loads = [x for x in self.case.loads if x.database == name]
+            loads = self._loads_in(name)
             reads, _ = self._wait_totals([x for x in loads if "PAGEIOLATCH" in (x.wait or "")],
                                          self.epochs.started)
             flushes = self._rate_total(loads, "commits_per_s", self.epochs.started)
@@ -376,8 +389,19 @@ class Snapshot:
         return [dict(file_id=id, type=int(id == LOG_FILE)) for id in (1, 2, LOG_FILE)]
 
     def master_files(self):
-        return [dict(row, database_id=id) for name, id in self.case.database_ids.items()
-                for row in self.database_files(name) if self._sees_definitions()]
+        rows = [dict(row, database_id=id) for name, id in self.case.database_ids.items()
+                for row in self.database_files(name)]
+        rows += [dict(database_id=2, file_id=LOG_FILE + n, type=0)
+                 for n in range(1, self.server.tempdb_files - 1)]
+        return rows if self._sees_definitions() else []
+
+    def availability_replicas(self):
+        return [dict(replica_id=f"{id:032}", replica_server_name=name, availability_mode=1)
+                for id, name in enumerate([self.server.name, *self.server.replicas])]
+
+    def dm_hadr_availability_replica_states(self):
+        return [dict(replica_id=row["replica_id"], is_local=int(id == 0), connected_state=1)
+                for id, row in enumerate(self.availability_replicas())]
 
     def _partitions(self):
         for index in self.case.indexes.values():
@@ -394,7 +418,8 @@ class Snapshot:
                                                          f"{kind}s_per_s", since)
                   for kind in ("insert", "update", "delete")}
         splits = 2 if any(load.page == "random" for load in loads) else 1
-        counts["leaf_allocation_count"] = counts["leaf_insert_count"] * splits // index.rows_per_page
+        counts["leaf_allocation_count"] = (counts["leaf_insert_count"] * splits
+                                           // index.rows_per_page)
         latches = ("PAGELATCH", *["BTREE"] * self.case.reads("flow_control_names_page"))
         waiters = {
             "page_latch": [x for x in loads if (x.wait or "").startswith(latches)],
@@ -411,7 +436,11 @@ class Snapshot:
         if self.now < self.epochs.index_stats:
             return []
         operations = {i.ordinal: self._operations(i) for i in self.case.indexes.values()}
-        return [ids | operations[index.ordinal] for index, _, ids in self._partitions()]
+        # These were busy once, so their totals are larger than any other's.
+        quiet = [dict(database_id=self.case.database_ids["shop"], object_id=1000 + n, index_id=1,
+                      partition_number=1, hobt_id=n, leaf_insert_count=10**12,
+                      page_latch_wait_in_ms=10**12) for n in range(self.server.quiet_tables)]
+        return [ids | operations[index.ordinal] for index, _, ids in self._partitions()] + quiet
 
     def _size(self, index, partition):
         first, last = self._leaves(index, partition, self.now)
@@ -445,7 +474,7 @@ class Snapshot:
         runs = [dict(database_id=id, file_id=file, first=page, last=page, page_type=kind,
                      object_id=99, index_id=0, page_level=0, linked=False)
                 for id in self.case.database_ids.values() for file in (1, 2)
-                for page, kind in ((1, 11), (2, 8), (3, 9))]
+                for page, kind in ((0, 15), (1, 11), (2, 8), (3, 9))]
         for index, partition, ids in self._partitions():
             first, last = self._leaves(index, partition, when)
             root = index.root(partition)
@@ -453,5 +482,10 @@ class Snapshot:
             runs.append(dict(ids, first=first, last=last, page_level=0, linked=index.id > 0,
                              page_type=2 if index.id > 1 else 1))
             runs.append(dict(ids, first=root, last=root, page_level=2, linked=False, page_type=2))
+            for spot in range(SPOTS * any(x.page == "spots" for x in self._loads_on(index))):
+                wall = first + 100 * (spot + 1)
+                begin, end = self._spot(index, spot, when)
+                runs.append(dict(runs[-2 - spot], first=begin, last=end, before=wall - 1,
+                                 after=wall))
         return dict(runs=runs, no_neighbour=None if self.case.reads("null_neighbour") else 0,
                     limited_has_links=not self.case.reads("limited_lacks_links"))

@@ -1,0 +1,73 @@
+"""Compares a report with a case's [expect] table."""
+
+import math
+
+from lab import LabError, wait_until
+
+RATES = ("active_sessions", "rows_inserted_per_s", "commits_per_s")
+KEYS = {"verdict", "confidence", "database", "object", "waits", "says", "never_says", "unavailable",
+        "after_s", "most_sessions", "steady", *RATES}
+TOLERANCE = 0.1
+
+
+def words(report):
+    verdict = report["verdict"]
+    advice = [step[part] or "" for step in verdict["advice"] for part in ("text", "sql")]
+    return "\n".join([verdict["summary"], *verdict["evidence"], *verdict["ruled_out"], *advice])
+
+
+def waits(report):
+    return {wait["name"]: wait["sessions"] for wait in report["waits"]}
+
+
+def unavailable(report):
+    return {entry["probe"]: entry for entry in report["unavailable"]}
+
+
+def is_near(actual, wanted):
+    return actual is not None and math.isclose(actual, wanted, rel_tol=TOLERANCE, abs_tol=0.01)
+
+
+def differences(report, expect):
+    assert set(expect) <= KEYS
+    verdict = {**report["verdict"], "verdict": report["verdict"]["id"]}
+    found = [f"{key} is {verdict[key]}" for key in ("verdict", "confidence", "database", "object")
+             if key in expect and verdict[key] != expect[key]]
+    figures = [(key, report[key], expect[key]) for key in RATES if key in expect]
+    figures += [(name, waits(report).get(name), wanted)
+                for name, wanted in expect.get("waits", {}).items()]
+    found += [f"{name} is {actual}" for name, actual, wanted in figures
+              if not is_near(actual, wanted)]
+    found += [f"does not say {text}" for text in expect.get("says", [])
+              if text not in words(report)]
+    found += [f"says {text}" for text in expect.get("never_says", []) if text in words(report)]
+    found += [f"{probe} is not listed as unavailable" for probe in expect.get("unavailable", [])
+              if probe not in unavailable(report)]
+    return found
+
+
+def wait_until_met(running, expect, timeout=40):
+    """The first report from now on that meets the expectation."""
+    try:
+        return running.wait_for_report(lambda report: not differences(report, expect), timeout)
+    except AssertionError as error:
+        last = running.reports()[-1:]
+        assert last, error
+        raise AssertionError(f"{differences(last[0], expect)}\n{words(last[0])}\n"
+                             f"{last[0]['unavailable']}") from None
+
+
+def wait_for_case(running, server):
+    """Waits for the case's verdict, which no confident finding of another kind may precede."""
+    expect = server.case.expect
+    try:
+        wait_until(lambda: server.batches and server.now() >= expect.get("after_s", 0),
+                   "the case to unfold")
+    except LabError as error:
+        raise AssertionError(f"{error}: {running.stderr}") from None
+    report = wait_until_met(running, expect)
+    if "after_s" not in expect:
+        wrong = {earlier["verdict"]["id"] for earlier in running.reports()
+                 if earlier["verdict"]["confidence"] == "confirmed"}
+        assert wrong <= {expect["verdict"], "healthy"}
+    return report

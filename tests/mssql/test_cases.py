@@ -1,0 +1,76 @@
+"""Each case gets its verdict from the real binary, on each version and under either reading."""
+
+import pytest
+
+from expectation import is_near, unavailable, wait_for_case, waits
+from standin.case import CASES, READINGS
+
+SANITIZED = {"last-page", "long-row-lock", "last-page-many-tables"}
+
+# The case that each undocumented behaviour bears on, and what may be less sure under it.
+LIKELY = {"confidence": "likely"}
+OTHER_READINGS = {
+    "null_neighbour": ("last-page-application-key", {}),
+    "limited_lacks_links": ("tenant-key", {}),
+    "latch_suffix": ("last-page-2016", {}),
+    "flow_control_names_page": ("last-page-option-on", {}),
+    "task_per_blocker": ("long-block", {}),
+    "threadpool_has_session": ("out-of-workers", {}),
+    "system_sessions_above_50": ("idle", {}),
+    "system_tables_above_100": ("tempdb-metadata", {}),
+    "azure_hides_requests": ("last-page", {"server": {"version": "azure"}, "expect": LIKELY}),
+    "page_info_queues": ("last-page-application-key", {"load": {"latch": {"ms_per_wait": 36}}}),
+}
+
+
+def marked(name):
+    return pytest.param(name, marks=[pytest.mark.sanitize] * (name in SANITIZED))
+
+
+def assert_no_spike_and_no_false_zero(reports, case):
+    [latch] = [load for load in case.loads if load.wait == "PAGELATCH_EX"]
+    for report in reports:
+        sessions, rows = waits(report).get(latch.wait), report["rows_inserted_per_s"]
+        assert sessions is None or is_near(sessions, latch.sessions)
+        # Rows are timed by the client's clock, which a busy test machine distorts.
+        assert rows is None or latch.inserts_per_s / 3 < rows < latch.inserts_per_s * 3
+    assert any(report["reset"] or report["outage"] for report in reports)
+
+
+@pytest.mark.parametrize("name", [marked(path.stem) for path in sorted(CASES.glob("*.toml"))])
+def test_case(serve, watch, name):
+    server = serve(name)
+    expect = server.case.expect
+    running = watch(server)
+    report = wait_for_case(running, server)
+    assert set(unavailable(report)) == set(expect.get("unavailable", []))
+    if "most_sessions" in expect:
+        assert max(r["active_sessions"] or 0 for r in running.reports()) <= expect["most_sessions"]
+    if expect.get("steady"):
+        assert_no_spike_and_no_false_zero(running.reports(), server.case)
+
+
+@pytest.mark.parametrize("reading", READINGS)
+def test_the_other_reading(serve, watch, reading):
+    name, changes = OTHER_READINGS[reading]
+    server = serve(name, {**changes, "server": {**changes.get("server", {}), "readings": [reading]}})
+    wait_for_case(watch(server), server)
+
+
+@pytest.mark.parametrize("version", [
+    {"version": "2019"}, {"version": "2025"}, {"version": "azure"},
+    {"version": "azure", "managed_instance": True}], ids=["2019", "2025", "azure", "instance"])
+def test_the_last_page_on_other_versions(serve, watch, version):
+    server = serve("last-page", {"server": version})
+    report = wait_for_case(watch(server), server)
+    assert not report["unavailable"]
+    assert report["cores"] == 32
+
+
+@pytest.mark.parametrize("version, lock, table", [
+    ("2016", "key", "dbo.orders"), ("2025", "xact", "dbo.orders"), ("2019", "rid", "dbo.orders"),
+    ("2017", "rid", None)])
+def test_each_kind_of_row_lock(serve, watch, version, lock, table):
+    server = serve("long-row-lock", {"server": {"version": version}, "expect": {"object": table},
+                                     "load": {"waiters": {"lock": lock}}})
+    wait_for_case(watch(server), server)
