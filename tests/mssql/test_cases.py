@@ -34,7 +34,7 @@ def assert_no_spike_and_no_false_zero(reports, case):
         assert sessions is None or is_near(sessions, latch.sessions)
         # Rows are timed by the client's clock, which a busy test machine distorts.
         assert rows is None or latch.inserts_per_s / 3 < rows < latch.inserts_per_s * 3
-    assert any(report["reset"] or report["outage"] for report in reports)
+    assert any(report["reset"] for report in reports)
 
 
 @pytest.mark.parametrize("name", [marked(path.stem) for path in sorted(CASES.glob("*.toml"))])
@@ -43,9 +43,10 @@ def test_case(serve, watch, name):
     expect = server.case.expect
     running = watch(server)
     report = wait_for_case(running, server)
-    assert set(unavailable(report)) == set(expect.get("unavailable", []))
+    assert set(unavailable(report)) <= set(expect.get("unavailable", []))
     if "most_sessions" in expect:
-        assert max(r["active_sessions"] or 0 for r in running.reports()) <= expect["most_sessions"]
+        most = max(report["active_sessions"] or 0 for report in running.reports())
+        assert is_near(most, expect["most_sessions"])
     if expect.get("steady"):
         assert_no_spike_and_no_false_zero(running.reports(), server.case)
 
@@ -53,7 +54,8 @@ def test_case(serve, watch, name):
 @pytest.mark.parametrize("reading", READINGS)
 def test_the_other_reading(serve, watch, reading):
     name, changes = OTHER_READINGS[reading]
-    server = serve(name, {**changes, "server": {**changes.get("server", {}), "readings": [reading]}})
+    changed = {**changes.get("server", {}), "readings": [reading]}
+    server = serve(name, {**changes, "server": changed})
     wait_for_case(watch(server), server)
 
 

@@ -11,9 +11,9 @@ from standin.schema import VERSIONS
 from standin.translate import Query, translate
 
 STATEMENTS = Path(__file__).parents[2] / "src" / "backend" / "mssql"
-BOXED = VERSIONS[:-1]
-ONLY_ON = {"file_work": BOXED, "tempdb_files": BOXED, "wait_stats_azure": ("azure",),
-           "flow_control": VERSIONS[2:], "page_headers": VERSIONS[2:], "page_owner": VERSIONS[2:]}
+FROM_2019 = VERSIONS[VERSIONS.index("2019"):]
+ONLY_ON = {"wait_stats_azure": ("azure",), "flow_control": FROM_2019, "page_headers": FROM_2019,
+           "page_owner": FROM_2019}
 
 
 @pytest.fixture(scope="module")

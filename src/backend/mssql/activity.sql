@@ -1,7 +1,8 @@
 DECLARE @texts int;
 -- Users' requests, by wait, database and statement. The server bills a runnable request's time to
 -- the wait that it has just left, so that is its wait here too. Only the largest groups get their
--- text, which costs a cache lookup each.
+-- text, which costs a cache lookup each. FreeTDS drops the connection if an nvarchar(max) ends in
+-- half a character, hence the cast.
 WITH request AS (
 	SELECT r.database_id, r.sql_handle, r.query_hash,
 		r.statement_start_offset / 2 AS first_char, r.statement_end_offset / 2 AS last_char,
@@ -24,8 +25,8 @@ WITH request AS (
 	WHERE member = 1
 )
 SELECT g.wait_type, DB_NAME(g.database_id) AS database_name, g.sessions,
-	SUBSTRING(t.text, g.first_char + 1,
+	CAST(SUBSTRING(t.text, g.first_char + 1,
 		CASE WHEN g.last_char - g.first_char BETWEEN 1 AND 999
-			THEN g.last_char - g.first_char + 1 ELSE 1000 END) AS statement_text
+			THEN g.last_char - g.first_char + 1 ELSE 1000 END) AS nvarchar(1000)) AS statement_text
 FROM ranked AS g
 OUTER APPLY sys.dm_exec_sql_text(CASE WHEN g.place <= 32 AND @texts = 1 THEN g.sql_handle END) AS t;

@@ -156,8 +156,7 @@ static void read_indexes(struct conn *conn, struct reading *reading, struct reco
 		    database_by_id(conn, database->id) != database)
 			continue;
 		if (!database->open) {
-			failure = arena_printf(&conn->scratch, "The login cannot enter database %s",
-					       database->name);
+			failure = database_refusal(conn, database);
 			fix = mssql_grant(conn);
 		} else if (clock_now_us() < database->retry_us) {
 			failure = database->failure.message;

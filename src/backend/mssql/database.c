@@ -99,6 +99,11 @@ const char *database_context(const struct conn *conn, const struct database *dat
 	return same_text(database->name, conn->facts.database) ? NULL : database->name;
 }
 
+const char *database_refusal(struct conn *conn, const struct database *database)
+{
+	return arena_printf(&conn->scratch, "The login cannot enter database %s", database->name);
+}
+
 void database_follow(struct database *database)
 {
 	if (!database || database->id == TEMPDB_ID)

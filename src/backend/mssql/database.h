@@ -40,6 +40,9 @@ struct database *database_by_name(struct conn *conn, const char *name);
 /* The name to give batch_call(). */
 const char *database_context(const struct conn *conn, const struct database *database);
 
+/* What to tell the user of one that is not open, in the scratch arena. */
+const char *database_refusal(struct conn *conn, const struct database *database);
+
 /* Has its indexes read for a while. It ignores NULL and tempdb, whose tables come and go. */
 void database_follow(struct database *database);
 bool database_is_followed(const struct database *database);

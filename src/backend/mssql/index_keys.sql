@@ -1,7 +1,7 @@
 DECLARE @object_id int;
 SELECT k.index_id, c.name AS column_name, c.system_type_id, k.is_descending_key,
 	CAST(n.increment_value AS float) AS increment,
-	LOWER(SUBSTRING(d.definition, 1, 200)) AS default_text
+	LOWER(CAST(d.definition AS nvarchar(200))) AS default_text
 FROM sys.index_columns AS k
 JOIN sys.columns AS c ON c.object_id = k.object_id AND c.column_id = k.column_id
 LEFT JOIN sys.identity_columns AS n ON n.object_id = k.object_id AND n.column_id = k.column_id

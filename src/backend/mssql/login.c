@@ -313,6 +313,17 @@ static bool check_environment(struct error *err)
 	return true;
 }
 
+/* These releases go on encrypting with the gateway's keys after it has sent them elsewhere. */
+static void blame_redirect(const struct address *address, struct error *err)
+{
+	if (strstr(address->host, ".database.windows.net") &&
+	    (strstr(dbversion(), "1.3.16") || strstr(dbversion(), "1.3.17")))
+		error_set(err,
+			  "%s. This FreeTDS cannot follow Azure's Redirect policy: use Proxy, or "
+			  "FreeTDS 1.5",
+			  err->message);
+}
+
 enum open_status login_open(const struct address *address, const struct wakeup *stop,
 			    int64_t deadline_us, DBPROCESS **process, struct error *err)
 {
@@ -342,5 +353,7 @@ enum open_status login_open(const struct address *address, const struct wakeup *
 		attempt->process = NULL;
 	}
 	attempt_release(attempt);
+	if (status == OPEN_UNREACHABLE || status == OPEN_FAILED)
+		blame_redirect(address, err);
 	return status;
 }

@@ -5,6 +5,8 @@
 #include "backend/mssql/queries.h"
 #include "backend/mssql/resource.h"
 
+/* LOCK_TIMEOUT does not cover latches. */
+#define HEADERS_LIMIT_US (4 * SECOND_US)
 #define HEADERS_RETRY_US (15 * SECOND_US)
 /* No task waits this long for a latch, so what existed this long ago was there before it came. */
 #define LATCH_WAIT_US (300 * MILLISECOND_US)
@@ -162,8 +164,10 @@ static void trace_page(struct conn *conn, struct database *database, const struc
 }
 
 /* The reply is empty where the server cannot tell. */
-static void read_headers(struct conn *conn, struct reply *reply)
+static void read_headers(struct conn *conn, const struct crowd *largest, struct reply *reply)
 {
+	const struct database *database = database_by_id(conn, largest->id.database);
+	int64_t deadline_us = conn->call->deadline_us;
 	struct buffer batch = { 0 };
 
 	if (conn->facts.major < MSSQL_2019) {
@@ -172,10 +176,20 @@ static void read_headers(struct conn *conn, struct reply *reply)
 			     "As sysadmin, run DBCC PAGE on an awaited page.");
 		return;
 	}
+	if (database && !database->open) {
+		mssql_notify(conn, PROBE_NAME_POSITION, database_refusal(conn, database),
+			     mssql_grant(conn));
+		return;
+	}
 	if (clock_now_us() < conn->headers_retry_us)
 		return;
 	batch_call(&batch, NULL, SQL_PAGE_HEADERS, "%d", READ_PAGES);
-	if (mssql_ask_batch(conn, &batch, reply) == PROBE_OK) {
+	conn->call->deadline_us = MIN(deadline_us, clock_now_us() + HEADERS_LIMIT_US);
+
+	enum probe_status status = mssql_ask_batch(conn, &batch, reply);
+
+	conn->call->deadline_us = deadline_us;
+	if (status == PROBE_OK) {
 		mssql_notify(conn, PROBE_NAME_POSITION, NULL, NULL);
 	} else if (conn->wire.server_error != ERROR_NO_SUCH_PAGE) { /* it was freed meanwhile */
 		conn->headers_retry_us = clock_now_us() + HEADERS_RETRY_US;
@@ -223,14 +237,15 @@ enum probe_status mssql_probe_pages(struct conn *conn)
 	struct crowds crowds = { 0 };
 	struct reply headers = { 0 };
 	enum probe_status status = find_crowds(conn, &crowds);
-	bool traceable = false;
 
 	if (status != PROBE_OK)
 		return status;
-	for (size_t i = 0; i < crowds.count; i++)
-		traceable |= !page_is_allocation(crowds.items[i].id.page);
-	if (traceable)
-		read_headers(conn, &headers);
+	for (size_t i = 0; i < crowds.count; i++) {
+		if (!page_is_allocation(crowds.items[i].id.page)) {
+			read_headers(conn, &crowds.items[i], &headers);
+			break;
+		}
+	}
 
 	struct record *look = record_new(RECORD_LOOK);
 

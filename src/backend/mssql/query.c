@@ -55,7 +55,8 @@ static bool converse(struct wire *wire, struct exchange *exchange, const char *b
 	if (dbcmd(wire->process, batch) == FAIL || dbsqlsend(wire->process) == FAIL)
 		return false;
 	if (await_reply(wire, exchange)) {
-		reply_read(reply, wire->process);
+		if (!reply_read(reply, wire->process) && !exchange->cancelled)
+			return false;
 	} else if (wire->stop && wakeup_is_raised(wire->stop)) {
 		return false;
 	} else {

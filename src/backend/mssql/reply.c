@@ -50,15 +50,16 @@ static const char *copy_value(struct arena *arena, DBPROCESS *process, int colum
 	}
 }
 
-static void read_result(struct reply *reply, DBPROCESS *process, int n_columns)
+static bool read_result(struct reply *reply, DBPROCESS *process, int n_columns)
 {
 	struct arena *arena = &reply->arena;
 	const struct row **link = ARENA_APPEND(arena, reply->results, reply->n_results);
 	const char **names = arena_alloc(arena, (size_t)n_columns, sizeof(*names));
+	STATUS status;
 
 	for (int i = 0; i < n_columns; i++)
 		names[i] = arena_text(arena, dbcolname(process, i + 1));
-	while (dbnextrow(process) == REG_ROW) {
+	while ((status = dbnextrow(process)) == REG_ROW) {
 		struct row *row = arena_alloc(arena, 1, sizeof(*row));
 
 		*link = row;
@@ -69,21 +70,24 @@ static void read_result(struct reply *reply, DBPROCESS *process, int n_columns)
 		for (int i = 0; i < n_columns; i++)
 			row->values[i] = copy_value(arena, process, i + 1);
 	}
+	return status == NO_MORE_ROWS;
 }
 
-void reply_read(struct reply *reply, DBPROCESS *process)
+bool reply_read(struct reply *reply, DBPROCESS *process)
 {
 	/* Each statement may fail alone. The limit is for db-lib failing without making headway. */
 	int failures_left = 1000;
 	RETCODE code;
 
 	dbsqlok(process);
-	while (!dbdead(process) && (code = dbresults(process)) != NO_MORE_RESULTS) {
-		if (code == FAIL && --failures_left == 0)
-			break;
-		if (code == SUCCEED && dbnumcols(process) > 0)
-			read_result(reply, process, dbnumcols(process));
+	while ((code = dbresults(process)) != NO_MORE_RESULTS) {
+		if (dbdead(process) || (code == FAIL && --failures_left == 0))
+			return false;
+		if (code == SUCCEED && dbnumcols(process) > 0 &&
+		    !read_result(reply, process, dbnumcols(process)))
+			return false;
 	}
+	return true;
 }
 
 void reply_free(struct reply *reply)

@@ -18,8 +18,8 @@ struct reply {
 	size_t n_results;
 };
 
-/* Reads all that the server sends for the pending batch, also past a failed statement. */
-void reply_read(struct reply *reply, DBPROCESS *process);
+/* Reads the pending batch's results, also past a failed statement. False if they broke off. */
+MUST_CHECK bool reply_read(struct reply *reply, DBPROCESS *process);
 void reply_free(struct reply *reply);
 
 /* If the server sent no such row, all its values are NULL. */

@@ -29,9 +29,9 @@ SELECT c.session_id, c.request_id, c.login_name, c.program_name, c.host_name, c.
 	c.open_transaction_count, c.wait_type, c.wait_resource, c.blocking_session_id,
 	DB_NAME(c.database_id) AS database_name,
 	DATEDIFF_BIG(millisecond, c.start_time, GETDATE()) AS statement_ms,
-	SUBSTRING(t.text, c.first_char + 1,
+	CAST(SUBSTRING(t.text, c.first_char + 1,
 		CASE WHEN c.last_char - c.first_char BETWEEN 1 AND 999
-			THEN c.last_char - c.first_char + 1 ELSE 1000 END) AS statement_text
+			THEN c.last_char - c.first_char + 1 ELSE 1000 END) AS nvarchar(1000)) AS statement_text
 FROM chosen AS c
 LEFT JOIN (
 	SELECT session_id, MAX(most_recent_sql_handle) AS sql_handle

@@ -76,6 +76,15 @@ static bool any_fell(const struct timers *timers)
 	return false;
 }
 
+/* A restart or a failover ends the connection, so this alone is remembered beyond one. */
+static bool is_another_start(int64_t started_ms)
+{
+	static _Atomic int64_t last_started_ms;
+	int64_t before_ms = atomic_exchange(&last_started_ms, started_ms);
+
+	return before_ms && before_ms != started_ms;
+}
+
 /* Each release has new background loops, which no list of idle waits can know in advance. */
 static bool is_idle(const struct timer *timer, int64_t ticks_ms)
 {
@@ -110,14 +119,12 @@ void timers_read(struct timers *timers, const struct reply *reply, struct record
 {
 	const struct row *clock = reply_first_row(reply, RESULT_CLOCK);
 	int64_t ticks_ms = cell_integer(clock, "ms_ticks");
-	int64_t started_ms = cell_integer(clock, "started");
 	int64_t span_ms = ticks_ms - timers->ticks_ms;
 	struct sample *sample = &record->sample;
 
 	take_rows(timers, reply, ticks_ms);
 	sample->timed = timers->ticks_ms && span_ms > 0 && span_ms <= LONGEST_SPAN_MS;
-	sample->reset =
-		timers->started_ms && (started_ms != timers->started_ms || any_fell(timers));
+	sample->reset = is_another_start(cell_integer(clock, "started")) || any_fell(timers);
 	if (sample->timed)
 		sample->span_us = span_ms * MILLISECOND_US;
 	for (size_t i = 0; i < timers->waits.count; i++) {
@@ -137,6 +144,5 @@ void timers_read(struct timers *timers, const struct reply *reply, struct record
 		*ARENA_APPEND(&record->arena, sample->wait_times, sample->n_wait_times) = time;
 	}
 	timers->ticks_ms = ticks_ms;
-	timers->started_ms = started_ms;
 	timers->runnable = or_zero(cell_number(clock, "runnable"));
 }

@@ -19,7 +19,6 @@ struct timers {
 	struct arena arena;
 	struct map waits;
 	int64_t ticks_ms; /* the server's clock at the last reading; 0 if that is of no use */
-	int64_t started_ms;
 	double runnable;
 };
 

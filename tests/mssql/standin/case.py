@@ -37,6 +37,7 @@ class Server:
     log_write_ms: float = 1.0
     data_read_ms: float = 1.0
     performance_counters: bool = True
+    readable_texts: bool = True
     tempdb_files: int = 2
     replicas: list = field(default_factory=list)
     quiet_tables: int = 0

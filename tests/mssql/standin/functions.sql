@@ -58,7 +58,9 @@ LANGUAGE sql AS $$
 -- @dm_exec_sql_text
 CREATE FUNCTION VERSION.dm_exec_sql_text(session jsonb, data jsonb, handle bytea)
 RETURNS SETOF VERSION.dm_exec_sql_text LANGUAGE sql AS $$
-    SELECT * FROM VERSION.dm_exec_sql_text_rows(data->encode(handle, 'hex')) $$;
+    SELECT * FROM VERSION.dm_exec_sql_text_rows(data->encode(handle, 'hex')) AS t
+    WHERE CASE WHEN t.dbid = 0 THEN tsql.fail(924, 'Database is already open and can only have one '
+                                                   'user at a time.') ELSE true END $$;
 
 -- @dm_io_virtual_file_stats
 CREATE FUNCTION VERSION.dm_io_virtual_file_stats(session jsonb, data jsonb, db int8, file int8)

@@ -50,8 +50,6 @@ def views(version):
             if VERSIONS.index(row["since"]) <= VERSIONS.index(version):
                 columns = result.setdefault(row["object"].removeprefix("sys."), {})
                 columns[row["column"]] = (row["type"], row["nullable"] != "no")
-    if version == "azure":
-        del result["master_files"]
     return result
 
 

@@ -1,5 +1,6 @@
 """The listening stand-in, and the things that can be made to happen to it."""
 
+import collections
 import contextlib
 import itertools
 import math
@@ -58,8 +59,8 @@ class Platform:
 class StandIn:
     """Serves a case on loopback inside a `with` block. The case's time starts at the first query.
 
-    `encryption` is what the server offers: "optional", "required", "login-only", "none", or
-    "hang-up" for one that closes the connection at PRELOGIN.
+    `encryption` is what the server offers: "optional", "required", "strict", "login-only",
+    "none", or "hang-up" for one that closes the connection at PRELOGIN.
 
     `faults` maps a view's name to what befalls a query that reads it: a SqlError, "stall",
     "schema lock", "error after rows", "stall after rows" or "hang up after rows".
@@ -91,6 +92,8 @@ class StandIn:
         self.connections = 0
         self.logins = []
         self.batches = []
+        self.reads = collections.Counter()
+        self.refusals = 0
         self.cancellations = 0
         self.wire = bytearray()
         self.statement_faults = []

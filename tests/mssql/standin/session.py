@@ -50,13 +50,18 @@ class Session:
 
     def _negotiate(self, asked):
         offered = self.server.encryption
-        if offered == "none":
+        if offered in ("none", "strict"):
             return tds.ENCRYPT_UNSUPPORTED
         if offered == "required" and asked != tds.ENCRYPT_ON:
             return tds.ENCRYPT_REQUIRED
         return tds.ENCRYPT_LOGIN if offered == "login-only" else asked
 
     def _log_in(self):
+        strict = self.server.encryption == "strict"
+        if strict != self.channel.starts_with_tls():
+            return False
+        if strict:
+            self.channel.start_tls(self.server.tls, bare=True)
         kind, payload = self._receive()
         if kind != tds.PRELOGIN or self.server.encryption == "hang-up":
             return False
@@ -82,7 +87,7 @@ class Session:
     def _refusal(self):
         login = self.login
         failed = SqlError(18456, f"Login failed for user '{login.user}'.", 14)
-        if login.version != tds.VERSION_74 or login.integrated:
+        if login.version not in (tds.VERSION_74, tds.VERSION_80) or login.integrated:
             return failed
         if (login.user, login.password) != (self.server.user, self.server.password):
             return failed
@@ -127,6 +132,7 @@ class Session:
         self.reply = self.reply[:-12] + bytes([self.reply[-12] & ~tds.MORE]) + self.reply[-11:]
 
     def _fail(self, error, done):
+        self.server.refusals += 1
         if error.number in STATEMENT_FAULTS:
             self.server.statement_faults.append(error)
         self.reply += self._error(error) + tds.done(tds.FAILED | tds.MORE, kind=done)
@@ -175,6 +181,7 @@ class Session:
     def _suffer(self, views):
         """Applies the faults that the test has set. Returns an error to follow the rows."""
         faults = self.server.faults
+        self.server.reads.update(views)
         for view in views:
             fault = faults.get(view)
             if fault == "stall":

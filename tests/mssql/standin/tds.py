@@ -2,6 +2,7 @@
 
 import datetime
 import select
+import socket
 import ssl
 import struct
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ DONE, DONE_PROC, DONE_IN_PROC = 0xFD, 0xFE, 0xFF
 MORE, FAILED, COUNTED, CANCELLED = 0x01, 0x02, 0x10, 0x20
 
 VERSION_74 = 0x74000004
+VERSION_80 = 0x08000000
+TLS_HANDSHAKE = b"\x16"
 PACKET_BYTES = 4096
 HEADER = struct.Struct(">BBHHBB")
 COLLATION = bytes.fromhex("0904d00034")
@@ -81,17 +84,27 @@ class Channel:
             data = self.outgoing.read()
         self.sock.sendall(data)
 
-    def start_tls(self, context):
-        """The handshake's records travel inside PRELOGIN packets."""
+    def starts_with_tls(self):
+        return self.sock.recv(1, socket.MSG_PEEK) == TLS_HANDSHAKE
+
+    def start_tls(self, context, bare=False):
+        """The handshake's records travel inside PRELOGIN packets, or in TDS 8.0 bare."""
+        def flush():
+            records = self.outgoing.read()
+            if bare:
+                self.sock.sendall(records)
+            else:
+                self.send(records, PRELOGIN)
+
         tls = context.wrap_bio(self.incoming, self.outgoing, server_side=True)
         while True:
             try:
                 tls.do_handshake()
                 break
             except ssl.SSLWantReadError:
-                self.send(self.outgoing.read(), PRELOGIN)
-                self.incoming.write(self.receive()[1])
-        self.send(self.outgoing.read(), PRELOGIN)
+                flush()
+                self.incoming.write(self._from_socket(16384) if bare else self.receive()[1])
+        flush()
         self.tls = tls
 
 

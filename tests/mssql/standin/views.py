@@ -280,7 +280,9 @@ class Snapshot:
         texts = {_handle(x.statement).hex(): BATCH_PREFIX + x.statement
                  for x in self.case.loads if x.statement}
         texts.update({_handle(idle.statement).hex(): idle.statement for idle in self._idle})
-        return {handle: [dict(text=text)] for handle, text in texts.items()}
+        # functions.sql fails on a dbid of 0.
+        dbid = None if self.server.readable_texts else 0
+        return {handle: [dict(text=text, dbid=dbid)] for handle, text in texts.items()}
 
     def dm_os_waiting_tasks(self):
         rows = [dict(session_id=id, exec_context_id=0, wait_type=wait, wait_duration_ms=2**33,
@@ -389,6 +391,8 @@ class Snapshot:
         return [dict(file_id=id, type=int(id == LOG_FILE)) for id in (1, 2, LOG_FILE)]
 
     def master_files(self):
+        if self.azure_database:
+            raise SqlError(208, "Invalid object name 'sys.master_files'.")
         rows = [dict(row, database_id=id) for name, id in self.case.database_ids.items()
                 for row in self.database_files(name)]
         rows += [dict(database_id=2, file_id=LOG_FILE + n, type=0)
