@@ -154,8 +154,9 @@ struct footer bars_take_footer(const struct dashboard *dashboard, const struct s
 {
 	int rows = area->canvas->rows;
 	struct footer footer = { .tabs = area_take_bottom(area, rows >= 6) };
-	bool scarce = rows < 12 ||
-		      (rows < ROOMY_ROWS && dashboard->view == VIEW_OVERVIEW && !dashboard->sheet);
+	bool in_past = scene->paused && !scene->replay; /* the way back must be shown */
+	bool scarce = rows < 12 || (rows < ROOMY_ROWS && dashboard->view == VIEW_OVERVIEW &&
+				    !dashboard->sheet && !in_past);
 
 	footer.position = area_take_bottom(area, scene->replay && !scene->indexing && rows >= 10);
 	footer.status = *area;
@@ -212,8 +213,9 @@ static void draw_position(const struct frame *frame, struct pen pen)
 	pen_printf(&pen, INK_FAINT, "%s ", format_clock(extent.from * SECOND_US).text);
 	if (pen_room(&pen) >= 52)
 		pen_append_right(&pen, INK_FAINT,
-				 scene->paused ? " Space play  - + speed "
-					       : "Space pause  - + speed ");
+				 !scene->paused ? "Space pause  - + speed "
+				 : ended	? "Space again  - + speed "
+						: " Space play  - + speed ");
 	pen_append_right(
 		&pen, INK_FAINT,
 		arena_printf(frame->arena, " %s  ", format_clock(extent.to * SECOND_US).text));
@@ -257,46 +259,72 @@ static void draw_tabs(const struct dashboard *dashboard, struct pen pen)
 	hint(&right, "q", "quit");
 }
 
+static void hint_at_pause(const struct scene *scene, struct pen *pen, bool paused)
+{
+	if (!scene->replay && scene->paused == paused)
+		hint(pen, "Space", paused ? "back to now" : "pause");
+}
+
+static void draw_sheet_hints(const struct dashboard *dashboard, const struct frame *frame,
+			     struct pen pen)
+{
+	const struct outcome *outcome = frame->outcome;
+
+	if (outcome->lines_below > 0)
+		pen_append_right(&pen, INK_WARNING | STYLE_BOLD,
+				 arena_printf(frame->arena, "%s%d more line%s ",
+					      canvas_choose(pen.canvas, "▼ ", ""),
+					      outcome->lines_below,
+					      outcome->lines_below == 1 ? "" : "s"));
+	hint(&pen, "Esc", "back");
+	if (outcome->scrolls)
+		draw_hint(&pen, (struct hint){ "↑↓", "j/k", "scroll" });
+	hint_at_pause(frame->scene, &pen, true);
+	if (outcome->n_sql > 0)
+		hint(&pen, "c", "copy SQL");
+	if (dashboard->sheet == SHEET_VERDICT)
+		hint(&pen, "y", "copy finding");
+	if (dashboard->sheet != SHEET_HELP)
+		hint_at_pause(frame->scene, &pen, false);
+}
+
 /* The most useful first, as those that do not fit are left out. */
 static void draw_hints(const struct dashboard *dashboard, const struct frame *frame, struct pen pen)
 {
 	const struct view *view = dashboard_views[dashboard->view];
 	const struct hint time = { "←→", "Left/Right", "time" };
-	bool live = !frame->scene->replay;
+	bool live = !frame->scene->replay, listed = frame->outcome->object;
+	bool timed = view == &waits_view || frame->scene->paused || !live;
 
-	if (dashboard->sheet) {
-		hint(&pen, "Esc", "back");
-		draw_hint(&pen, (struct hint){ "↑↓", "j/k", "scroll" });
-	} else if (frame->cursor->filter[0]) {
+	if (frame->cursor->filter[0]) {
 		pen_printf(&pen, INK_WARNING | STYLE_BOLD, " Filter: %s ", frame->cursor->filter);
 		hint(&pen, "Esc", "clear");
 	}
-	if (frame->scene->paused && live)
-		hint(&pen, "Space", "back to now");
+	hint_at_pause(frame->scene, &pen, true);
 	if (frame->outcome->n_sql > 0)
 		hint(&pen, "c", "copy SQL");
-	if (dashboard->sheet == SHEET_VERDICT)
-		hint(&pen, "y", "copy finding");
-	if (dashboard->sheet)
-		return;
-	if (live || dashboard->view == VIEW_WAITS)
+	if (view == &waits_view || (live && (listed || view != &indexes_view)))
 		draw_hint(&pen, view->hint);
-	if (dashboard->view == VIEW_WAITS)
+	if (timed)
 		draw_hint(&pen, time);
-	draw_hint(&pen, (struct hint){ "↑↓", "j/k", "select" });
-	hint(&pen, "Enter", "open");
-	if (view->table) {
+	if (timed && !view->table)
+		hint(&pen, "N n", "verdict changes");
+	if (listed || !view->table) {
+		draw_hint(&pen, (struct hint){ "↑↓", "j/k", "select" });
+		hint(&pen, "Enter", "open");
+	}
+	if (listed) {
 		hint(&pen, "/", "filter");
 		hint(&pen, "< >", "sort");
-		hint(&pen, "v", "verdict");
 	}
-	if (dashboard->view != VIEW_WAITS)
+	if (view->table)
+		hint(&pen, "v", "verdict");
+	if (!timed)
 		draw_hint(&pen, time);
 	if (!view->table)
 		draw_hint(&pen, waits_view.hint);
-	if (!frame->scene->paused && live)
-		hint(&pen, "Space", "pause");
-	if (!view->table && live)
+	hint_at_pause(frame->scene, &pen, false);
+	if (live && !view->table)
 		draw_hint(&pen, load_view.hint);
 	hint(&pen, "y", "copy finding");
 	if (live && !view->table)
@@ -356,6 +384,8 @@ void bars_draw_footer(const struct dashboard *dashboard, const struct frame *fra
 		draw_notice(&footer.status, INK_WARNING | STYLE_REVERSE,
 			    arena_printf(frame->arena, "Reading all of %s. Esc cancels.",
 					 scene->measuring));
-	else if (!footer.overlaps && (frame->report || dashboard->sheet))
+	else if (!footer.overlaps && dashboard->sheet)
+		draw_sheet_hints(dashboard, frame, area_pen(footer.status, footer.status.rows - 1));
+	else if (!footer.overlaps && frame->report)
 		draw_hints(dashboard, frame, area_pen(footer.status, footer.status.rows - 1));
 }

@@ -19,7 +19,7 @@
 
 struct dot {
 	double sessions, throughput;
-	bool queue; /* there was a finding then */
+	enum verdict_id verdict;
 };
 
 struct plot {
@@ -44,10 +44,9 @@ static void read_dots(const struct frame *frame, struct plot *plot)
 
 		if (!(sessions > 0 && throughput > 0))
 			continue;
-		*ARENA_APPEND(frame->arena, plot->dots, plot->n_dots) = (struct dot){
-			sessions, throughput,
-			verdict_is_finding(timeline_verdict(timeline, span.to - 1).id)
-		};
+		*ARENA_APPEND(frame->arena, plot->dots, plot->n_dots) =
+			(struct dot){ sessions, throughput,
+				      timeline_verdict(timeline, span.to - 1).id };
 		plot->most_sessions = fmax(plot->most_sessions, sessions);
 		plot->most_throughput = fmax(plot->most_throughput, throughput);
 	}
@@ -119,6 +118,16 @@ static void draw_ceiling(const struct scaling *scaling, const struct plot *plot)
 	pen_text(&pen, INK_WARNING, "no gain beyond here");
 }
 
+/* A moment with no verdict is left out: it must not pass for a healthy one. */
+static void draw_dot(const struct plot *plot, const struct dot *dot)
+{
+	bool queue = verdict_is_finding(dot->verdict);
+
+	if (queue || dot->verdict == VERDICT_HEALTHY)
+		area_put(plot->area, column_of(plot, dot->sessions), row_of(plot, dot->throughput),
+			 queue ? INK_BAD : INK_GOOD, queue ? GLYPH_QUEUE : GLYPH_CALM);
+}
+
 static void draw_level(const struct plot *plot, const struct load_level *level)
 {
 	int column = column_of(plot, level->sessions), row = row_of(plot, level->throughput);
@@ -133,7 +142,7 @@ static void draw_legend(struct pen pen)
 		struct glyph glyph;
 		const char *meaning;
 	} keys[] = { { NOW_STYLE, GLYPH_NOW, " now" },
-		     { LEVEL_STYLE, GLYPH_LEVEL, " level  " },
+		     { LEVEL_STYLE, GLYPH_LEVEL, " average  " },
 		     { INK_BAD, GLYPH_QUEUE, " queue  " },
 		     { INK_GOOD, GLYPH_CALM, " healthy  " } };
 
@@ -168,10 +177,7 @@ void curve_draw(const struct frame *frame, struct area area)
 	for (size_t i = 1; i < scaling->n_levels; i++)
 		join_levels(&plot, &scaling->levels[i - 1], &scaling->levels[i]);
 	for (size_t i = 0; i < plot.n_dots; i++)
-		area_put(plot.area, column_of(&plot, plot.dots[i].sessions),
-			 row_of(&plot, plot.dots[i].throughput),
-			 plot.dots[i].queue ? INK_BAD : INK_GOOD,
-			 plot.dots[i].queue ? GLYPH_QUEUE : GLYPH_CALM);
+		draw_dot(&plot, &plot.dots[i]);
 	for (size_t i = 0; i < scaling->n_levels; i++)
 		draw_level(&plot, &scaling->levels[i]);
 	if (is_known(report->active_sessions + throughput))

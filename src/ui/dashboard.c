@@ -45,6 +45,7 @@ static const char *write_sheet(const struct dashboard *dashboard, const struct f
 	return listing.selected->name;
 }
 
+/* It has no scroll bar, which a mouse would copy along with the SQL. */
 static void draw_sheet(struct dashboard *dashboard, const struct frame *frame, struct area area)
 {
 	struct pen rule = area_pen(area_take_top(&area, area.rows > 2), 0);
@@ -60,8 +61,8 @@ static void draw_sheet(struct dashboard *dashboard, const struct frame *frame, s
 	write_sheet(dashboard, frame, &flow);
 	outcome_offer_sql(frame, &flow);
 	frame->outcome->page_rows = area.rows - 1;
-	if (area.columns > 20)
-		draw_scroll_bar(area, flow.scroll, flow.lines);
+	frame->outcome->lines_below = MAX(flow.lines - flow.scroll - area.rows, 0);
+	frame->outcome->scrolls = flow.lines > area.rows;
 	if (flow.lines > area.rows)
 		pen_append_right(&rule, INK_FAINT,
 				 arena_printf(frame->arena, " lines %d-%d of %d ", flow.scroll + 1,

@@ -52,11 +52,17 @@ static const char *in_database(const struct frame *frame)
 void finding_draw_line(const struct frame *frame, struct pen pen)
 {
 	const struct verdict *verdict = &frame->report->verdict;
+	const char *status = standing(frame);
 
+	/* Room is kept for the confidence: without it, an inference would read as proof. */
+	int kept = MIN((int)strlen(status) + 1, pen_room(&pen) / 2);
+
+	pen.end -= kept;
 	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
-	pen_printf(&pen, INK_PLAIN, " %s", in_database(frame));
-	if ((int)strlen(standing(frame)) < pen_room(&pen))
-		pen_printf(&pen, INK_FAINT, " %s", standing(frame));
+	if (canvas_measure(pen.canvas, in_database(frame)) < pen_room(&pen))
+		pen_printf(&pen, INK_PLAIN, " %s", in_database(frame));
+	pen.end += kept;
+	pen_printf(&pen, INK_FAINT, " %s", status);
 }
 
 static int summary_lines(const struct frame *frame, int columns)
@@ -166,12 +172,24 @@ static void draw_box_text(const struct frame *frame, struct area area)
 
 static const char *blame(const struct verdict *verdict)
 {
-	if (!verdict_is_finding(verdict->id) || verdict->key_is_cause == ANSWER_UNKNOWN)
-		return "";
+	if (verdict->key_is_cause == ANSWER_UNKNOWN)
+		return "cannot tell if a key is to blame";
 	if (verdict->key_is_cause == ANSWER_NO)
-		return " no key is to blame ";
-	return verdict->confidence == CONFIDENCE_LIKELY ? " the key is likely to blame "
-							: " the key is to blame ";
+		return "no key is to blame";
+	return verdict->confidence == CONFIDENCE_LIKELY ? "the key is likely to blame"
+							: "the key is to blame";
+}
+
+/* The keys are not cleared while a secondary finding accuses one. */
+static const char *overall_blame(const struct report *report)
+{
+	for (size_t i = 0; i < report->n_secondary; i++)
+		if (report->verdict.key_is_cause == ANSWER_NO &&
+		    report->secondary[i].key_is_cause == ANSWER_YES)
+			return report->secondary[i].confidence == CONFIDENCE_LIKELY
+				       ? "a key may be partly to blame"
+				       : "a key is partly to blame";
+	return blame(&report->verdict);
 }
 
 /* Draws the corners and the rule, and returns the part that may be written over. */
@@ -191,7 +209,7 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 {
 	const struct verdict *verdict = &frame->report->verdict;
 	unsigned ink = finding_ink(verdict->id);
-	const char *status = standing(frame);
+	const char *status = standing(frame), *blamed = overall_blame(frame->report);
 
 	if (area.rows < BOX_BORDER_ROWS + 2 || area.columns < 30) {
 		draw_box_text(frame, area);
@@ -208,8 +226,8 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 			 arena_printf(frame->arena, " %s: evidence%s ", selected ? "Enter" : "v",
 				      verdict->n_advice ? " and fixes" : ""));
 	pen_skip(&bottom, 1);
-	if ((int)strlen(blame(verdict)) <= pen_room(&bottom))
-		pen_text(&bottom, STYLE_BOLD, blame(verdict));
+	if (verdict_is_finding(verdict->id) && (int)strlen(blamed) + 2 <= pen_room(&bottom))
+		pen_printf(&bottom, STYLE_BOLD, " %s ", blamed);
 	for (int row = 0; row < area.rows; row++) {
 		area_put(area, 0, row, ink, GLYPH_BAR);
 		area_put(area, area.columns - 1, row, ink, GLYPH_BAR);
@@ -228,6 +246,8 @@ static struct timeline_verdict verdict_at(const struct axis *axis, int column)
 
 void finding_draw_history(const struct axis *axis, struct pen pen)
 {
+	struct pen blank = { 0 }; /* just before this stretch */
+
 	for (int column = 0, end; column < axis->columns; column = end) {
 		struct timeline_verdict verdict = verdict_at(axis, column);
 
@@ -239,14 +259,21 @@ void finding_draw_history(const struct axis *axis, struct pen pen)
 		}
 		struct pen stretch = pen_take(&pen, end - column);
 		unsigned ink = finding_ink(verdict.id);
+		const char *title = verdict_title(verdict.id);
 
-		if (verdict.id == VERDICT_INSUFFICIENT_DATA)
+		if (verdict.id == VERDICT_INSUFFICIENT_DATA) {
+			blank = stretch;
 			continue;
+		}
 		pen_glyph(&stretch, ink, GLYPH(U'├', '|'));
-		if (pen_room(&stretch) > 4) {
-			pen_text(&stretch, ink, verdict_title(verdict.id));
+		bool before = pen_room(&stretch) < (int)strlen(title) &&
+			      pen_append_right(&blank, ink, title);
+
+		if (!before && pen_room(&stretch) > 4) {
+			pen_text(&stretch, ink, title);
 			pen_skip(&stretch, 1);
 		}
+		blank = (struct pen){ 0 };
 		pen_repeat(&stretch, pen_room(&stretch), ink, GLYPH_RULE);
 	}
 }
@@ -310,20 +337,14 @@ static void describe_advice(const struct frame *frame, const struct verdict *ver
 static void describe_verdict(const struct frame *frame, const struct verdict *verdict,
 			     struct flow *flow)
 {
-	static const char *const answers[] = {
-		[ANSWER_UNKNOWN] = "cannot tell", [ANSWER_NO] = "no", [ANSWER_YES] = "yes"
-	};
-
 	flow_text(flow, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
 	flow_text(flow, INK_PLAIN, verdict->summary);
-	if (verdict_is_finding(verdict->id)) {
-		flow_printf(flow, INK_FAINT, "%s: %s.  Key to blame: %s.%s%s",
-			    verdict_id_name(verdict->id),
-			    verdict->confidence == CONFIDENCE_CONFIRMED ? "confirmed"
-									: "likely, by inference",
-			    answers[verdict->key_is_cause], verdict->database ? "  Database: " : "",
-			    verdict->database ? verdict->database : "");
-	}
+	if (verdict_is_finding(verdict->id))
+		flow_printf(flow, INK_PLAIN, "%s%s%s; %s.",
+			    verdict->confidence == CONFIDENCE_CONFIRMED ? "Confirmed"
+									: "Inferred, not proven",
+			    verdict->database ? ", in database " : "",
+			    verdict->database ? verdict->database : "", blame(verdict));
 	describe_sentences(flow, "EVIDENCE", &verdict->evidence);
 	describe_sentences(flow, "RULED OUT", &verdict->ruled_out);
 	describe_advice(frame, verdict, flow);
@@ -348,7 +369,7 @@ void finding_describe(const struct frame *frame, struct flow *flow)
 	for (size_t i = 0; i < report->n_unavailable; i++)
 		probe_describe(&report->unavailable[i], flow);
 	flow_line(flow);
-	flow_printf(flow, INK_FAINT, "From %lld samples in the %s up to %s.",
+	flow_printf(flow, INK_FAINT, "From %lld samples in the %s up to %s. Verdict id: %s.",
 		    (long long)report->samples, format_duration(report->window_s).text,
-		    format_clock(report->time_us).text);
+		    format_clock(report->time_us).text, verdict_id_name(report->verdict.id));
 }

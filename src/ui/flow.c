@@ -73,6 +73,18 @@ void flow_fact(struct flow *flow, const char *name, const char *format, ...)
 	va_end(args);
 }
 
+void flow_figures(struct flow *flow, const char *name, const struct figure *figures, size_t count)
+{
+	const char *text = "";
+
+	for (const struct figure *figure = figures; figure < figures + count; figure++)
+		if (is_known(figure->value))
+			text = arena_printf(&flow->area.canvas->scratch, "%s%s%s%s%s", text,
+					    *text ? ", " : "", figure->before,
+					    figure->format(figure->value).text, figure->after);
+	flow_fact(flow, name, "%s", *text ? text : "not known");
+}
+
 void flow_heading(struct flow *flow, const char *text)
 {
 	if (flow->lines > 0)

@@ -3,6 +3,7 @@
 #define KEYTOP_UI_FLOW_H
 
 #include "ui/canvas.h"
+#include "util/format.h"
 
 #define FLOW_MAX_SQL 9
 #define FLOW_FACT_INDENT 12
@@ -34,5 +35,18 @@ void flow_heading(struct flow *flow, const char *text);
 
 /* SQL, with a number by which the user can copy it. */
 void flow_sql(struct flow *flow, int indent, const char *sql);
+
+struct figure {
+	const char *before;
+	double value;
+	struct label (*format)(double);
+	const char *after;
+};
+
+/* A fact that lists those of the figures that are known. */
+void flow_figures(struct flow *flow, const char *name, const struct figure *figures, size_t count);
+#define FLOW_FIGURES(flow, name, ...)                                                              \
+	flow_figures(flow, name, (const struct figure[]){ __VA_ARGS__ },                           \
+		     sizeof((const struct figure[]){ __VA_ARGS__ }) / sizeof(struct figure))
 
 #endif

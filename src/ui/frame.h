@@ -38,6 +38,8 @@ struct viewport {
 /* What a frame found out that the next key may need. Its strings live in the canvas's scratch. */
 struct outcome {
 	int page_rows;	      /* how far Page Down goes */
+	bool scrolls;	      /* the sheet is longer than the screen */
+	int lines_below;      /* of the sheet */
 	bool charted;	      /* there is a time axis to zoom */
 	enum view_id link;    /* where Enter leads from the overview */
 	uint64_t link_key;    /* the row to select there */

@@ -73,7 +73,7 @@ void help_describe(const struct frame *frame, struct flow *flow)
 		else
 			flow_heading(flow, entries[i].action);
 	}
-	describe_key(flow, canvas_choose(canvas, "·", "."), "zero");
+	describe_key(flow, ".", "zero");
 	describe_key(flow, canvas_choose(canvas, "▸▸▸▇", ">>>#"),
 		     "in an object: a crowd that follows its growing edge");
 	describe_key(flow, canvas_choose(canvas, "▲ ◆", "^ *"),

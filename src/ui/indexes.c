@@ -54,7 +54,8 @@ static const char *key_text(const struct frame *frame, const struct index_row *i
 		return "GIN";
 	if (!shape)
 		return "no known order";
-	return arena_printf(frame->arena, "%s%s %s", shape, index->key.guessed ? "?" : "",
+	return arena_printf(frame->arena, "%s%s %s%s", index->key.guessed ? "maybe " : "", shape,
+			    index->key.shape == SHAPE_GROUPED && index->key.column ? "by " : "",
 			    index->key.column ? index->key.column : "");
 }
 
@@ -95,7 +96,7 @@ static void paint(const struct listing *listing, const struct row *row, struct p
 	(void)listing;
 	pen = pen_take(&pen, BAR_COLUMNS);
 	if (!row)
-		pen_text(&pen, STYLE_HEADING, "SIZE TO CACHE");
+		pen_text(&pen, STYLE_HEADING, "SIZE VS CACHE");
 	else if (is_known(share))
 		draw_gauge(pen, share, share > 1 ? INK_WARNING : INK_TREND);
 }
@@ -140,14 +141,17 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 			  key->reason);
 	else
 		flow_fact(flow, "Key", "%s", landings[key->shape]);
-	flow_fact(flow, "Traffic", "%s inserts/s%s, %s scans/s, %s page reads/s",
-		  row->fields[INSERTS].text, index->inserts_estimated ? " (from its table)" : "",
-		  row->fields[SCANS].text, format_count(index->reads_per_s).text);
-	flow_fact(flow, "Size", "%s, %s of the cache%s%s", row->fields[SIZE].text,
-		  row->fields[CACHE].text, index->cache_share > 1 ? " (it cannot fit)" : "",
-		  index->growth_bytes_per_s > 0 ? arena_printf(frame->arena, ", growing by %s/s",
-							       row->fields[GROWTH].text)
-						: "");
+	FLOW_FIGURES(flow, "Traffic",
+		     { "", index->inserts_per_s, format_count,
+		       index->inserts_estimated ? " inserts/s (its table's)" : " inserts/s" },
+		     { "", index->scans_per_s, format_count, " scans/s" },
+		     { "", index->reads_per_s, format_count, " page reads/s" });
+	FLOW_FIGURES(flow, "Size", { "", index->size_bytes, format_bytes, "" },
+		     { "", index->cache_share, format_percent,
+		       index->cache_share > 1 ? " of the cache (it cannot fit)" : " of the cache" },
+		     { "growing by ",
+		       index->growth_bytes_per_s > 0 ? index->growth_bytes_per_s : UNKNOWN,
+		       format_bytes, "/s" });
 	describe_density(frame, index, flow);
 }
 

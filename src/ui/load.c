@@ -26,12 +26,12 @@ static const struct column columns[] = {
 	[SESSIONS] = { "SESSIONS", COLUMN_NUMBER, 0, 2 },
 	[ROWS] = { "ROWS/S", COLUMN_NUMBER, 0, 0 },
 	[COMMITS] = { "COMMITS/S", COLUMN_NUMBER, 0, 0 },
-	[CHANGE] = { "CHANGE", COLUMN_TEXT, 17, 1 },
-	[ROW_WAIT] = { "WAIT/ROW", COLUMN_NUMBER, 0, 4 },
-	[COMMIT_WAIT] = { "WAIT/COMMIT", COLUMN_NUMBER, 0, 4 },
+	[CHANGE] = { "CHANGE", COLUMN_NAME, 8, 1 },
+	[ROW_WAIT] = { "WAIT/ROW", COLUMN_NUMBER, 0, 5 },
+	[COMMIT_WAIT] = { "WAIT/COMMIT", COLUMN_NUMBER, 0, 5 },
 	[ROW_LOG] = { "LOG/ROW", COLUMN_NUMBER, 0, 6 },
 	[COMMIT_LOG] = { "LOG/COMMIT", COLUMN_NUMBER, 0, 6 },
-	[VERDICT] = { "VERDICT", COLUMN_TEXT, 12, 5 },
+	[VERDICT] = { "VERDICT", COLUMN_TEXT, 16, 4 },
 };
 
 static struct field field_change(const struct frame *frame, const struct phase *phase)
@@ -83,16 +83,17 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 	const struct phase *phase = row->item;
 	enum metric metric = row->fields[COMMITS].text ? METRIC_COMMITS : METRIC_ROWS;
 
-	(void)frame;
-	flow_fact(flow, "Throughput", "%s %s/s for %s, with %s active sessions",
-		  format_count(phase->throughput).text, metric_id(metric), row->fields[LENGTH].text,
-		  row->fields[SESSIONS].text);
+	FLOW_FIGURES(flow, "Throughput",
+		     { "", phase->throughput, format_count,
+		       arena_printf(frame->arena, " %s/s", metric_id(metric)) },
+		     { "with ", phase->sessions, format_sessions, " active sessions" },
+		     { "for ", row->fields[LENGTH].number, format_duration, "" });
 	if (phase->change.result != CHANGE_UNKNOWN)
 		flow_fact(flow, "Change", "%s, against the baseline; noise could explain %.0f%%",
 			  row->fields[CHANGE].text, phase->change.noise_pct);
-	flow_fact(flow, "Cost", "%s of waiting and %s of log for each %s",
-		  format_duration(phase->cost.wait_ms / 1000).text,
-		  format_bytes(phase->cost.log_bytes).text, metric_unit(metric));
+	FLOW_FIGURES(flow, arena_printf(frame->arena, "Each %s", metric_unit(metric)),
+		     { "", phase->cost.wait_ms / 1000, format_duration, " of waiting" },
+		     { "", phase->cost.log_bytes, format_bytes, " of log" });
 	flow_fact(flow, "Verdict", "%s%s%s", verdict_title(phase->verdict.id),
 		  phase->verdict.object ? " on " : "",
 		  phase->verdict.object ? phase->verdict.object : "");

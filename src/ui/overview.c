@@ -175,11 +175,13 @@ static int gather_sections(const struct frame *frame, struct section *sections)
 	return count;
 }
 
-static void share_rows(struct section *sections, int count, int rows, int gap)
+/* A second finding's row in the first section counts for more than a third section. */
+static void share_rows(struct section *sections, int count, int rows, int gap, bool mixed)
 {
 	for (int i = 0; i < count && rows >= 2 + gap; i++) {
-		sections[i].rows = 2;
-		rows -= 2 + gap;
+		sections[i].rows =
+			2 + (i == 0 && mixed && sections[i].listing.count > 1 && rows > 2 + gap);
+		rows -= sections[i].rows + gap;
 	}
 	for (int before = 0; rows != before;) {
 		before = rows;
@@ -230,7 +232,7 @@ static void draw_sections(struct overview *overview, struct area area, int gap)
 			 "Hot pages, busy indexes, statements and blockers are listed here under "
 			 "load.");
 	}
-	share_rows(sections, count, area.rows, gap);
+	share_rows(sections, count, area.rows, gap, report->n_secondary > 0);
 	for (const struct section *section = sections; section < sections + count; section++) {
 		int marked = -1;
 

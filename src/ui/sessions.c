@@ -116,7 +116,12 @@ static void gather_blockers(struct listing *listing)
 
 static const char *or_unknown(const char *text)
 {
-	return text && *text ? text : "-";
+	return text && *text ? text : "not known";
+}
+
+static const char *clause(const struct frame *frame, const char *lead, const char *text)
+{
+	return text && *text ? arena_printf(frame->arena, "%s%s", lead, text) : "";
 }
 
 static void describe_blocking(const struct frame *frame, const struct session_row *row,
@@ -148,12 +153,14 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 {
 	const struct session *session = &((const struct session_row *)row->item)->session;
 
-	flow_fact(flow, "Who", "%s in %s, application %s, from %s", or_unknown(session->user),
-		  or_unknown(session->database), or_unknown(session->application),
-		  or_unknown(session->client));
-	flow_fact(flow, "State", "%s%s%s; statement %s, transaction %s", or_unknown(session->state),
-		  session->wait ? ", " : "", session->wait ? session->wait : "",
-		  row->fields[AGE].text, row->fields[TRANSACTION].text);
+	flow_fact(flow, "Who", "%s%s%s%s", or_unknown(session->user),
+		  clause(frame, " in ", session->database),
+		  clause(frame, ", application ", session->application),
+		  clause(frame, ", from ", session->client));
+	flow_fact(flow, "State", "%s%s", or_unknown(session->state),
+		  clause(frame, ", ", session->wait));
+	FLOW_FIGURES(flow, "Age", { "statement ", session->statement_s, format_duration, "" },
+		     { "transaction ", session->transaction_s, format_duration, "" });
 	describe_blocking(frame, row->item, flow);
 	flow_fact(flow, session->wait ? "Running" : "Last ran", "%s",
 		  or_unknown(session->statement));

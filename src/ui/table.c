@@ -354,6 +354,19 @@ void listing_draw_head(const struct listing *listing, struct area area, int mark
 	draw_rows(listing, area, 0, marked, NULL);
 }
 
+/* In the last column, if there are more lines than rows. top lines lie above the area. */
+static void draw_scroll_bar(struct area area, int top, int lines)
+{
+	if (lines <= area.rows)
+		return;
+	int thumb = MAX(area.rows * area.rows / lines, 1);
+	int start = (int)((int64_t)(area.rows - thumb) * top / (lines - area.rows));
+
+	for (int row = 0; row < area.rows; row++)
+		area_put(area, area.columns - 1, row, INK_FAINT,
+			 row >= start && row < start + thumb ? GLYPH(U'┃', '#') : GLYPH(U'┊', ':'));
+}
+
 void listing_draw(const struct listing *listing, struct area area)
 {
 	struct cursor *cursor = listing->frame->cursor;
@@ -373,18 +386,6 @@ void listing_draw(const struct listing *listing, struct area area)
 		listing->frame->outcome->page_rows = rows;
 		draw_scroll_bar(area_take_bottom(&area, rows), cursor->top, (int)listing->count);
 	}
-}
-
-void draw_scroll_bar(struct area area, int top, int lines)
-{
-	if (lines <= area.rows)
-		return;
-	int thumb = MAX(area.rows * area.rows / lines, 1);
-	int start = (int)((int64_t)(area.rows - thumb) * top / (lines - area.rows));
-
-	for (int row = 0; row < area.rows; row++)
-		area_put(area, area.columns - 1, row, INK_FAINT,
-			 row >= start && row < start + thumb ? GLYPH(U'┃', '#') : GLYPH(U'┊', ':'));
 }
 
 void draw_rule(struct pen pen, const char *title)

@@ -92,9 +92,6 @@ void listing_draw_detail(const struct listing *listing, struct area area);
 /* For a list that is steady and often short: the detail follows it, with at least these rows. */
 void listing_draw_above_detail(const struct listing *listing, struct area area, int detail_rows);
 
-/* In the last column, if there are more lines than rows. top lines lie above the area. */
-void draw_scroll_bar(struct area area, int top, int lines);
-
 /* A line across the pen, with a title if it is not NULL. */
 void draw_rule(struct pen pen, const char *title);
 

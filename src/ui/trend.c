@@ -192,7 +192,8 @@ bool trend_draw_gap(const struct trend *trend, int column, struct pen *pen)
 	if (value > 0)
 		return false;
 	if (is_known(value))
-		pen_glyph(pen, INK_FAINT, GLYPH_DOT);
+		pen_glyph(pen, INK_FAINT,
+			  GLYPH('.', '.')); /* a middle dot would stand above the lowest bar */
 	else if (is_in_history(axis, span) && timeline_reset(axis->frame->scene->timeline, span))
 		pen_glyph(pen, INK_WARNING | STYLE_BOLD, GLYPH('R', 'R'));
 	else if (is_missing(axis, span))

@@ -9,7 +9,8 @@ enum {
 	SHARE,
 	MS_PER_S,
 	PER_WAIT,
-	MEANING
+	MEANING,
+	TREND
 };
 
 static const struct column columns[] = {
@@ -19,7 +20,8 @@ static const struct column columns[] = {
 	[SHARE] = { "SHARE", COLUMN_NUMBER, 0, 1 },
 	[MS_PER_S] = { "MS/S", COLUMN_NUMBER, 5, 2 },
 	[PER_WAIT] = { "PER WAIT", COLUMN_NUMBER, 0, 2 },
-	[MEANING] = { "MEANING", COLUMN_TEXT, 20, 4 },
+	[MEANING] = { "MEANING", COLUMN_TEXT, 56, 4 },
+	[TREND] = { "", COLUMN_PICTURE, 18, 5 },
 };
 
 static void gather(struct listing *listing)
@@ -45,6 +47,23 @@ static void gather(struct listing *listing)
 		fields[MS_PER_S] = field_number(frame, wait->sessions * 1000, format_count);
 		fields[PER_WAIT] = field_number(frame, wait->ms_per_wait / 1000, format_duration);
 	}
+}
+
+/* All on one scale, and ending where the chart above does. */
+static void paint(const struct listing *listing, const struct row *row, struct pen pen)
+{
+	struct axis axis = axis_make(listing->frame, pen_room(&pen));
+	double top = stack_scale(trend_of_series(&axis, SERIES_SESSIONS).peak);
+
+	if (!row) {
+		pen_text(&pen, STYLE_HEADING, "TREND");
+		pen_printf(&pen, INK_FAINT, " 0 to %s", format_round(top).text);
+		return;
+	}
+	const struct wait_row *wait = row->item;
+	struct trend trend = trend_of_wait(&axis, wait->name);
+
+	trend_draw(&trend, pen, top, class_ink(wait->wait_class));
 }
 
 /* The wait alone, on a scale of its own, in line with the chart above. */
@@ -104,6 +123,7 @@ static void explain_empty(const struct frame *frame, struct flow *flow)
 static const struct table_spec table = { .columns = columns,
 					 .n_columns = ARRAY_LEN(columns),
 					 .gather = gather,
+					 .paint = paint,
 					 .describe = describe,
 					 .explain_empty = explain_empty };
 

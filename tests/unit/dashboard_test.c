@@ -186,6 +186,70 @@ TEST(only_a_database_other_than_the_verdicts_takes_a_column)
 	stage_free(stage);
 }
 
+TEST(a_long_headline_does_not_push_out_the_confidence)
+{
+	struct stage *stage = stage_new(" and a name that goes on and on and on and on");
+
+	stage->report.verdict.confidence = CONFIDENCE_LIKELY;
+	stage_press(stage, '2');
+	assert_contains(stage_screen(stage, 80, 24), "… likely, 30 s\n");
+	stage_free(stage);
+}
+
+TEST(keys_are_not_cleared_while_a_second_finding_accuses_one)
+{
+	struct stage *stage = stage_new(NULL);
+	struct verdict second = stage->report.verdict;
+
+	stage->report.verdict.key_is_cause = ANSWER_NO;
+	assert_contains(stage_screen(stage, 80, 24), "no key is to blame");
+	stage->report.secondary = &second;
+	stage->report.n_secondary = 1;
+	assert_contains(stage_screen(stage, 80, 24), "a key is partly to blame");
+	assert_contains(stage_screen(stage, 120, 39), "public.customers");
+	stage_free(stage);
+}
+
+TEST(moments_without_a_verdict_are_not_plotted_as_healthy)
+{
+	struct stage *stage = stage_new(NULL);
+	const struct verdict none = { .id = VERDICT_INSUFFICIENT_DATA };
+
+	stage_press(stage, '6');
+	assert_contains(strstr(stage_screen(stage, 80, 24), "◆ now"), "•");
+	for (int64_t second = STAGE_NOW - STAGE_SECONDS; second < STAGE_CHANGE; second++)
+		timeline_set_verdict(stage->timeline, second, &none);
+	assert_null(strstr(strstr(stage_screen(stage, 80, 24), "◆ now"), "•"));
+	stage_free(stage);
+}
+
+TEST(unknown_figures_are_left_out_of_sentences)
+{
+	struct stage *stage = stage_new(NULL);
+	struct index_row *index = stage->report.indexes;
+
+	index->size_bytes = index->cache_share = index->growth_bytes_per_s = UNKNOWN;
+	index->scans_per_s = UNKNOWN;
+	stage_press(stage, '4');
+	assert_contains(stage_screen(stage, 80, 24), "218k inserts/s, 0 page reads/s\n"
+						     " Size        not known\n");
+	stage_free(stage);
+}
+
+TEST(hints_name_the_way_back_and_no_dead_key)
+{
+	struct stage *stage = stage_new(NULL);
+
+	stage->scene.paused = true;
+	assert_contains(stage_screen(stage, 80, 24), "Space back to now");
+	stage_press(stage, '4');
+	assert_contains(stage_screen(stage, 80, 24), "d density");
+	stage->report.n_indexes = 0;
+	assert_null(strstr(stage_screen(stage, 80, 24), "d density"));
+	assert_null(strstr(stage->screen.bytes, "select"));
+	stage_free(stage);
+}
+
 static unsigned roll(uint64_t *seed, size_t sides)
 {
 	*seed = *seed * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
@@ -294,6 +358,11 @@ int main(void)
 		cmocka_unit_test(no_pages_is_not_mistaken_for_no_look),
 		cmocka_unit_test(an_inner_leaf_or_an_only_page_does_not_pass_for_an_append),
 		cmocka_unit_test(only_a_database_other_than_the_verdicts_takes_a_column),
+		cmocka_unit_test(a_long_headline_does_not_push_out_the_confidence),
+		cmocka_unit_test(keys_are_not_cleared_while_a_second_finding_accuses_one),
+		cmocka_unit_test(moments_without_a_verdict_are_not_plotted_as_healthy),
+		cmocka_unit_test(unknown_figures_are_left_out_of_sentences),
+		cmocka_unit_test(hints_name_the_way_back_and_no_dead_key),
 		cmocka_unit_test(any_size_keys_and_text_give_a_sound_screen),
 	};
 
