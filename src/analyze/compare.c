@@ -53,9 +53,8 @@ static bool is_idle(const struct timeline *timeline, enum series series, double 
 
 void comparison_trim(const struct timeline *timeline, int64_t *from_us, int64_t *to_us)
 {
-	struct span extent = timeline_extent(timeline);
-	struct span all = { MAX(*from_us / SECOND_US, extent.from),
-			    MIN((*to_us + SECOND_US - 1) / SECOND_US, extent.to) };
+	struct span given = { *from_us / SECOND_US, (*to_us + SECOND_US - 1) / SECOND_US };
+	struct span all = timeline_clip(timeline, given);
 	struct span busy = all;
 	enum series series = scaling_metric(timeline, all);
 	double mean = timeline_value(timeline, series, all);

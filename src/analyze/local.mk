@@ -50,3 +50,4 @@ libkeytop_a_SOURCES += src/analyze/scaling.c
 libkeytop_a_SOURCES += src/analyze/compare.c
 libkeytop_a_SOURCES += src/analyze/compare_noise.c
 libkeytop_a_SOURCES += src/analyze/phases.c
+libkeytop_a_SOURCES += src/analyze/workload.c src/analyze/workload.h

@@ -43,8 +43,8 @@ static void measure(struct phase *phase, const struct timeline *timeline, enum s
 	phase->throughput = timeline_value(timeline, metric, span);
 	phase->sessions = timeline_value(timeline, SERIES_SESSIONS, span);
 	phase->top_cause = CAUSE_CPU;
+	timeline_causes(timeline, span, phase->cause_sessions);
 	for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-		phase->cause_sessions[cause] = timeline_cause(timeline, cause, span);
 		if (cause != CAUSE_CPU && phase->cause_sessions[cause] > most) {
 			most = phase->cause_sessions[cause];
 			phase->top_cause = cause;

@@ -2,23 +2,16 @@
 
 #include <stdlib.h>
 
+#include "analyze/workload.h"
 #include "util/format.h"
 
 enum {
-	/* Servers publish their counters up to a second late, so single seconds mislead. */
-	STEP_SECONDS = 2,
-	/* A long span is read in longer steps, so that judging it stays cheap. */
-	MOST_STEPS = 1800,
 	LEAST_LEVEL_SECONDS = 4,
 	/* Two levels cannot show that throughput rose first and stopped then. */
 	LEAST_LEVELS = 3,
+	/* A load that has been over for this long is spoken of in the past. */
+	OVER_SECONDS = 6,
 };
-
-/* Below this, the samples are too sparse to tell one level from another. */
-static const double least_sessions = 0.2;
-
-/* Neighbouring steps that differ by more are a change of load, and belong to no level. */
-static const double steady_factor = 1.35;
 
 /* A level holds the steps from its fewest sessions to this many times as many. */
 static const double level_factor = 1.5;
@@ -32,11 +25,7 @@ static const double plateau_factor = 1.7;
 /* Sessions alone also swing with the sampling. Levels must span this much to be different loads. */
 static const double least_range_factor = 2.5;
 
-/* A stretch of steady load. */
-struct step {
-	double sessions, throughput, seconds;
-	double connections;
-};
+#define CANNOT_TELL "Cannot tell whether throughput has stopped rising: "
 
 static int by_sessions(const void *a, const void *b)
 {
@@ -44,90 +33,74 @@ static int by_sessions(const void *a, const void *b)
 				  ((const struct step *)a)->sessions);
 }
 
-static int by_throughput(const void *a, const void *b)
+static int by_value(const void *a, const void *b)
 {
-	return compare_descending(((const struct step *)a)->throughput,
-				  ((const struct step *)b)->throughput);
+	return compare_descending(*(const double *)a, *(const double *)b);
 }
 
-static bool alike(double a, double b)
+/* Throughput is the mean of the steps' middle half, which a stall does not move. */
+static struct load_level level_of(const struct step *steps, size_t count, enum series metric)
 {
-	return MAX(a, b) <= MIN(a, b) * steady_factor + least_sessions && is_known(a + b);
-}
-
-/* The steps in which the load was what it had been in the step before. Returns their number. */
-static size_t steady_steps(const struct timeline *timeline, enum series metric, struct span span,
-			   struct step *steps)
-{
-	int64_t length = MAX(STEP_SECONDS, (span.to - span.from) / MOST_STEPS + 1);
-	double before = UNKNOWN;
-	size_t count = 0;
-
-	/* Steps start at multiples of their length, so that they stay put as the span moves on. */
-	for (int64_t at = (span.from + length - 1) / length * length; at + length <= span.to;
-	     at += length) {
-		struct span step = { at, at + length };
-		double sessions = timeline_value(timeline, SERIES_SESSIONS, step);
-		double throughput = timeline_value(timeline, metric, step);
-
-		if (sessions >= least_sessions && throughput > 0 && alike(sessions, before))
-			steps[count++] =
-				(struct step){ sessions, throughput, (double)length,
-					       timeline_value(timeline, SERIES_CONNECTIONS, step) };
-		before = sessions;
-	}
-	return count;
-}
-
-/* Reorders the steps. Throughput is the mean of their middle half, which a stall does not move. */
-static struct step level_of(struct step *steps, size_t count)
-{
-	struct step level = { 0 };
+	double *rates = xcalloc(count, sizeof(*rates));
+	struct load_level level = { 0 };
 	size_t outliers = count / 4;
 
-	qsort(steps, count, sizeof(*steps), by_throughput);
 	for (size_t i = 0; i < count; i++) {
+		rates[i] = metric == SERIES_COMMITS ? steps[i].commits_per_s : steps[i].rows_per_s;
 		level.sessions += steps[i].sessions / (double)count;
 		level.connections += steps[i].connections / (double)count;
-		level.seconds += steps[i].seconds;
-		if (i >= outliers && i < count - outliers)
-			level.throughput += steps[i].throughput / (double)(count - 2 * outliers);
+		level.seconds += (double)(steps[i].span.to - steps[i].span.from);
 	}
+	qsort(rates, count, sizeof(*rates), by_value);
+	for (size_t i = outliers; i < count - outliers; i++)
+		level.throughput += rates[i] / (double)(count - 2 * outliers);
+	free(rates);
 	return level;
 }
 
-/* Returns how many more clients were connected at the highest level than at the lowest. */
-static double find_levels(struct scaling *scaling, const struct timeline *timeline,
-			  struct span span, struct arena *arena)
+static void find_levels(struct scaling *scaling, struct workload *workload, struct arena *arena)
 {
-	struct step *steps = xcalloc(MOST_STEPS + 1, sizeof(*steps));
-	size_t count = steady_steps(timeline, scaling->metric, span, steps);
-	double at_lowest = UNKNOWN, at_highest = UNKNOWN;
+	struct step *steps = workload->steps;
+	size_t count = workload->n_steps;
 
-	qsort(steps, count, sizeof(*steps), by_sessions);
+	scaling->span = workload->sample.span;
+	for (size_t i = 0; i < count; i++)
+		scaling->span = (struct span){ MIN(scaling->span.from, steps[i].span.from),
+					       MAX(scaling->span.to, steps[i].span.to) };
+	if (count > 0)
+		qsort(steps, count, sizeof(*steps), by_sessions);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && steps[end].sessions <= steps[first].sessions * level_factor)
 			end++;
 
-		struct step level = level_of(steps + first, end - first);
+		struct load_level level = level_of(steps + first, end - first, scaling->metric);
 
-		if (level.seconds < LEAST_LEVEL_SECONDS)
-			continue;
-		if (scaling->n_levels == 0)
-			at_lowest = level.connections;
-		at_highest = level.connections;
-		*ARENA_APPEND(arena, scaling->levels, scaling->n_levels) =
-			(struct load_level){ level.sessions, level.throughput, level.seconds };
+		if (level.seconds >= LEAST_LEVEL_SECONDS && level.throughput > 0)
+			*ARENA_APPEND(arena, scaling->levels, scaling->n_levels) = level;
 	}
-	free(steps);
-	return at_highest - at_lowest;
 }
 
-static void judge_levels(struct scaling *scaling, double new_clients, struct arena *arena)
+/* Whole sessions, unless that would make two light loads look alike. */
+static const char *sessions_of(const struct load_level *level, struct arena *arena)
 {
-	const char *unit = scaling->metric == SERIES_COMMITS ? "commits/s" : "rows/s";
+	return arena_printf(arena, "%.*f", level->sessions < 0.95, level->sessions);
+}
+
+/* "218k rows/s with 8 sessions, 190k with 32" */
+static const char *two_levels(const struct scaling *scaling, const struct load_level *lower,
+			      const struct load_level *higher, struct arena *arena)
+{
+	return arena_printf(
+		arena, "%s %s/s with %s active, %s with %s", format_count(lower->throughput).text,
+		scaling->metric == SERIES_COMMITS ? "commits" : "rows", sessions_of(lower, arena),
+		format_count(higher->throughput).text, sessions_of(higher, arena));
+}
+
+static void judge_levels(struct scaling *scaling, bool over, struct arena *arena)
+{
+	const char *subject = over ? "The last load's throughput" : "Throughput";
+	const struct load_level *bottom = scaling->levels, *knee = bottom;
 	const struct load_level *top = &scaling->levels[scaling->n_levels - 1];
-	const struct load_level *knee = scaling->levels;
 	double best = 0;
 
 	for (size_t i = 0; i < scaling->n_levels; i++)
@@ -139,65 +112,82 @@ static void judge_levels(struct scaling *scaling, double new_clients, struct are
 	 * Sessions also pile up when a fixed demand is served more slowly. So if throughput was
 	 * never seen to rise, only new clients show that more was asked for.
 	 */
-	if (knee == scaling->levels && !(new_clients >= (top->sessions - knee->sessions) / 2)) {
-		scaling->summary =
-			"Cannot tell whether throughput has stopped rising: the same "
-			"clients waited longer at times, and may have asked for no more.";
+	if (knee == bottom &&
+	    !(top->connections - bottom->connections >= (top->sessions - bottom->sessions) / 2)) {
+		scaling->summary = CANNOT_TELL "more sessions were active at times, but no more "
+					       "clients came.";
 	} else if (top->sessions >= knee->sessions * plateau_factor) {
-		bool falls = top->throughput < knee->throughput * (1 - noise_share);
-
 		scaling->result = SCALING_CEILING;
 		scaling->ceiling_sessions = knee->sessions;
 		scaling->summary = arena_printf(
-			arena,
-			"Throughput stopped rising %s about %.0f active session%s (%s %s): "
-			"with %.0f it %s %s.",
-			knee == scaling->levels ? "at or below" : "at", MAX(knee->sessions, 1),
-			knee->sessions < 1.5 ? "" : "s", format_count(knee->throughput).text, unit,
-			top->sessions, falls ? "falls to" : "is",
-			format_count(top->throughput).text);
+			arena, "%s stopped rising %s about %.0f active session%s: %s.", subject,
+			knee == bottom ? "at or below" : "at", MAX(knee->sessions, 1),
+			knee->sessions < 1.5 ? "" : "s", two_levels(scaling, knee, top, arena));
 	} else if (knee == top) {
 		scaling->result = SCALING_RISING;
-		scaling->summary = arena_printf(
-			arena, "Throughput is still rising: %s %s at %s active sessions, %s at %s.",
-			format_count(top[-1].throughput).text, unit,
-			format_sessions(top[-1].sessions).text, format_count(top->throughput).text,
-			format_sessions(top->sessions).text);
+		scaling->summary =
+			arena_printf(arena, "%s %s still rising with more sessions: %s.", subject,
+				     over ? "was" : "is", two_levels(scaling, top - 1, top, arena));
 	} else {
 		scaling->summary =
-			arena_printf(arena,
-				     "Cannot tell yet whether throughput has stopped rising: "
-				     "try about %.0f active sessions.",
+			arena_printf(arena, CANNOT_TELL "try about %.0f active sessions.",
 				     ceil(knee->sessions * 2));
 	}
 }
 
-struct scaling scaling_judge(const struct timeline *timeline, struct span span, struct arena *arena)
+static struct scaling judge(const struct timeline *timeline, struct span span, int64_t focus,
+			    struct arena *arena)
 {
 	struct scaling scaling = {
 		.metric = SERIES_ROWS_WRITTEN,
 		.ceiling_sessions = UNKNOWN,
-		.summary = "Cannot tell whether throughput has stopped rising: "
-			   "that takes three levels of load.",
+		.summary = CANNOT_TELL "that takes three levels of the same load.",
 	};
 
 	if (!timeline)
 		return scaling;
 
-	struct span extent = timeline_extent(timeline);
+	struct workload workload = workload_find(timeline, timeline_clip(timeline, span), focus);
 
-	span = (struct span){ MAX(span.from, extent.from), MIN(span.to, extent.to) };
-	if (span.from >= span.to)
-		return scaling;
-	scaling.metric = scaling_metric(timeline, span);
-
-	double new_clients = find_levels(&scaling, timeline, span, arena);
-
+	scaling.metric = scaling_metric(timeline, workload.sample.span);
+	find_levels(&scaling, &workload, arena);
+	free(workload.steps);
 	if (scaling.n_levels >= LEAST_LEVELS &&
 	    scaling.levels[scaling.n_levels - 1].sessions >=
 		    scaling.levels[0].sessions * least_range_factor)
-		judge_levels(&scaling, new_clients, arena);
+		judge_levels(&scaling, focus - workload.sample.span.to >= OVER_SECONDS, arena);
 	return scaling;
+}
+
+struct scaling scaling_judge(const struct timeline *timeline, struct span span, struct arena *arena)
+{
+	return judge(timeline, span, span.to, arena);
+}
+
+static double sessions_in(const struct timeline *timeline, int64_t second)
+{
+	return or_zero(
+		timeline_value(timeline, SERIES_SESSIONS, (struct span){ second, second + 1 }));
+}
+
+/* The second by which half of the span's session-seconds have passed. */
+static int64_t midst_of_load(const struct timeline *timeline, struct span span)
+{
+	double balance = 0;
+
+	while (span.from < span.to)
+		balance += balance <= 0 ? sessions_in(timeline, span.from++)
+					: -sessions_in(timeline, --span.to);
+	return span.to;
+}
+
+struct scaling scaling_judge_range(const struct timeline *timeline, struct span span,
+				   struct arena *arena)
+{
+	int64_t focus = timeline ? midst_of_load(timeline, timeline_clip(timeline, span)) : 0;
+
+	/* A workload is known by the seconds before the focus, so that goes a little past it. */
+	return judge(timeline, span, focus + 3, arena);
 }
 
 bool rows_measure_load(double rows_per_s, double commits_per_s)

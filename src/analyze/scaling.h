@@ -13,6 +13,7 @@ enum scaling_result {
 struct load_level {
 	double sessions, throughput;
 	double seconds; /* spent at this level */
+	double connections;
 };
 
 struct scaling {
@@ -22,11 +23,19 @@ struct scaling {
 	const char *summary;	   /* one sentence */
 	struct load_level *levels; /* by rising sessions */
 	size_t n_levels;
+	struct span span; /* from the first to the last second of those levels */
 };
 
-/* The timeline may be NULL. The result lives in the arena. */
+/*
+ * Judges the span's last workload, and leaves out whatever else ran in it. The timeline may be
+ * NULL. The result lives in the arena.
+ */
 struct scaling scaling_judge(const struct timeline *timeline, struct span span,
 			     struct arena *arena);
+
+/* The same for the workload that had most of the span's sessions, as a report's verdict has. */
+struct scaling scaling_judge_range(const struct timeline *timeline, struct span span,
+				   struct arena *arena);
 
 /* Whether throughput is to be counted in rows written. If not, it is counted in commits. */
 bool rows_measure_load(double rows_per_s, double commits_per_s);

@@ -18,6 +18,7 @@ struct tick {
 	float sum[SERIES_COUNT], observed_s[SERIES_COUNT];
 	float cause_load[CAUSE_COUNT];
 	float wait_load[TICK_WAITS];
+	uint64_t statements;
 	uint16_t wait[TICK_WAITS];
 	uint16_t object;
 	uint8_t verdict, confidence;
@@ -139,6 +140,18 @@ static void add_wait(struct tick *tick, uint16_t wait, float load)
 	}
 }
 
+/* The number of bits is a prime, so that every byte of the text counts. */
+static uint64_t statement_bit(const char *text)
+{
+	unsigned bit = 0;
+
+	if (!text)
+		return 0;
+	for (; *text; text++)
+		bit = (bit * 31 + (unsigned char)*text) % 61;
+	return UINT64_C(1) << bit;
+}
+
 static void add_sample(struct timeline *timeline, struct tick *tick, const struct sample *sample,
 		       double seconds)
 {
@@ -152,6 +165,8 @@ static void add_sample(struct timeline *timeline, struct tick *tick, const struc
 	if (!timeline->engine || (timeline->blind && sample->hidden != 0))
 		return;
 	tick->observed_s[SERIES_SESSIONS] += (float)seconds;
+	for (size_t i = 0; i < sample->n_activity; i++)
+		tick->statements |= statement_bit(sample->activity[i].statement);
 	for (size_t cursor = 0; sample_next_load(sample, &cursor, &load);) {
 		struct name *name = enter_name(timeline, load.wait);
 		float amount = (float)(load.sessions * seconds);
@@ -243,7 +258,7 @@ struct span timeline_extent(const struct timeline *timeline)
 	return timeline->extent;
 }
 
-static struct span clip(const struct timeline *timeline, struct span span)
+struct span timeline_clip(const struct timeline *timeline, struct span span)
 {
 	return (struct span){ MAX(span.from, timeline->extent.from),
 			      MIN(span.to, timeline->extent.to) };
@@ -256,7 +271,7 @@ static double average(const struct timeline *timeline, struct span span, enum se
 {
 	double sum = 0, observed_s = 0;
 
-	span = clip(timeline, span);
+	span = timeline_clip(timeline, span);
 	for (int64_t second = span.from; second < span.to; second++) {
 		const struct tick *tick = tick_at(timeline, second);
 
@@ -309,6 +324,23 @@ double timeline_cause(const struct timeline *timeline, enum wait_cause cause, st
 	return average(timeline, span, SERIES_SESSIONS, read_causes, 1U << cause);
 }
 
+void timeline_causes(const struct timeline *timeline, struct span span,
+		     double sessions[CAUSE_COUNT])
+{
+	double sums[CAUSE_COUNT] = { 0 }, observed_s = 0;
+
+	span = timeline_clip(timeline, span);
+	for (int64_t second = span.from; second < span.to; second++) {
+		const struct tick *tick = tick_at(timeline, second);
+
+		for (size_t i = 0; i < CAUSE_COUNT; i++)
+			sums[i] += tick->cause_load[i];
+		observed_s += tick->observed_s[SERIES_SESSIONS];
+	}
+	for (size_t i = 0; i < CAUSE_COUNT; i++)
+		sessions[i] = ratio(sums[i], observed_s);
+}
+
 double timeline_wait(const struct timeline *timeline, const char *wait, struct span span)
 {
 	const struct name *name = map_find(&timeline->names, NULL, wait);
@@ -316,9 +348,19 @@ double timeline_wait(const struct timeline *timeline, const char *wait, struct s
 	return average(timeline, span, SERIES_SESSIONS, read_wait, name ? name->number : 0);
 }
 
+uint64_t timeline_statements(const struct timeline *timeline, struct span span)
+{
+	uint64_t bits = 0;
+
+	span = timeline_clip(timeline, span);
+	for (int64_t second = span.from; second < span.to; second++)
+		bits |= tick_at(timeline, second)->statements;
+	return bits;
+}
+
 bool timeline_reset(const struct timeline *timeline, struct span span)
 {
-	span = clip(timeline, span);
+	span = timeline_clip(timeline, span);
 	for (int64_t second = span.from; second < span.to; second++)
 		if (tick_at(timeline, second)->reset)
 			return true;

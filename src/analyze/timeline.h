@@ -43,11 +43,19 @@ void timeline_set_verdict(struct timeline *timeline, int64_t second, const struc
 
 struct span timeline_extent(const struct timeline *timeline);
 
+/* The part of the span that lies within the extent. If none does, from is not before to. */
+struct span timeline_clip(const struct timeline *timeline, struct span span);
+
 /* Averages over the part of the span that was observed. UNKNOWN if none was. */
 double timeline_value(const struct timeline *timeline, enum series series, struct span span);
 double timeline_class(const struct timeline *timeline, enum wait_class class_, struct span span);
 double timeline_cause(const struct timeline *timeline, enum wait_cause cause, struct span span);
 double timeline_wait(const struct timeline *timeline, const char *wait, struct span span);
+void timeline_causes(const struct timeline *timeline, struct span span,
+		     double sessions[CAUSE_COUNT]);
+
+/* A bit for each statement that was seen running in the span. Statements may share a bit. */
+uint64_t timeline_statements(const struct timeline *timeline, struct span span);
 
 /* Whether the server's counters were reset in the span. */
 bool timeline_reset(const struct timeline *timeline, struct span span);

@@ -10,6 +10,8 @@ struct load_test {
 	int64_t now_us;
 	uint32_t seed;
 	double connections; /* 0 for as many as are active */
+	const char *wait, *statement;
+	double rows_per_commit;
 };
 
 static void tell(struct load_test *test, struct record *record)
@@ -21,7 +23,12 @@ static void tell(struct load_test *test, struct record *record)
 
 static struct load_test begin(void)
 {
-	struct load_test test = { timeline_new(3600), .now_us = TAPE_START_US, .seed = 1 };
+	struct load_test test = { timeline_new(3600),
+				  .now_us = TAPE_START_US,
+				  .seed = 1,
+				  .wait = "IO:WalSync",
+				  .statement = "insert into orders values (?)",
+				  .rows_per_commit = 20 };
 	struct record *record = record_new(RECORD_SERVER);
 
 	record->server.engine = &engine_postgres;
@@ -48,11 +55,14 @@ static void run(struct load_test *test, int seconds, double sessions, double row
 		test->now_us += SECOND_US;
 		sample->sample.span_us = SECOND_US;
 		sample->sample.connections = test->connections ? test->connections : sessions;
-		sample->sample.activity[0].sessions = give_or_take_a_tenth(test, sessions);
+		sample->sample.activity[0] =
+			(struct activity){ test->wait, "shop", test->statement,
+					   give_or_take_a_tenth(test, sessions) };
 		tell(test, sample);
 		counters->counters = (struct counters){ .span_us = SECOND_US };
 		counters->counters.increase[COUNTER_ROWS_INSERTED] =
 			give_or_take_a_tenth(test, rows_per_s);
+		counters->counters.increase[COUNTER_COMMITS] = rows_per_s / test->rows_per_commit;
 		tell(test, counters);
 	}
 }
@@ -87,7 +97,100 @@ TEST(a_ramp_is_first_untold_then_rising_and_then_at_its_ceiling)
 	assert_int_equal(judge(&test).n_levels, 6);
 	assert_near(judge(&test).ceiling_sessions, 8, 0.5);
 	assert_contains(judge(&test).summary, "stopped rising at about 8 active sessions");
-	assert_contains(judge(&test).summary, "falls to");
+	run(&test, 20, 2, 20000);
+	assert_contains(judge(&test).summary, "Throughput stopped rising at about 8");
+	run(&test, 20, 0, 0);
+	assert_contains(judge(&test).summary, "The last load's throughput stopped rising");
+	end(&test);
+}
+
+/* It starts on the cores, and ends in a queue. */
+static struct load_test ramp_to_a_ceiling(void)
+{
+	struct load_test test = begin();
+
+	test.wait = WAIT_NAME_CPU;
+	run(&test, 20, 2, 20000);
+	run(&test, 20, 8, 70000);
+	test.wait = "LWLock:BufferContent";
+	run(&test, 20, 32, 50000);
+	assert_int_equal(judge(&test).result, SCALING_CEILING);
+	return test;
+}
+
+static void assert_forgotten(struct load_test *test, double sessions, double rows_per_s)
+{
+	run(test, 10, sessions, rows_per_s);
+	assert_int_equal(judge(test).result, SCALING_UNKNOWN);
+	assert_true(judge(test).n_levels <= 1);
+	assert_true(judge(test).span.from >= START_S + 60);
+	end(test);
+}
+
+TEST(a_ceiling_says_nothing_about_other_work)
+{
+	struct load_test test = ramp_to_a_ceiling();
+
+	test.statement = "update stock set count = ?";
+	assert_forgotten(&test, 32, 50000);
+
+	test = ramp_to_a_ceiling();
+	test.rows_per_commit = 1;
+	assert_forgotten(&test, 32, 9000);
+
+	/* Too light for its statements to be seen. */
+	test = ramp_to_a_ceiling();
+	test.statement = NULL;
+	test.rows_per_commit = 1;
+	assert_forgotten(&test, 0, 200);
+}
+
+TEST(a_ceiling_says_nothing_once_the_queue_is_another_or_none)
+{
+	struct load_test test = ramp_to_a_ceiling();
+
+	test.wait = "Lock:transactionid";
+	assert_forgotten(&test, 32, 5000);
+
+	test = ramp_to_a_ceiling();
+	test.wait = WAIT_NAME_CPU;
+	assert_forgotten(&test, 32, 150000);
+
+	test = ramp_to_a_ceiling();
+	test.wait = "Lock:relation";
+	assert_forgotten(&test, 8, 0);
+}
+
+TEST(a_ceiling_outlasts_a_reload_between_levels_and_a_swing_of_the_queue)
+{
+	struct load_test test = ramp_to_a_ceiling(), before = test;
+
+	test.statement = "copy orders from stdin";
+	run(&test, 30, 1, 900000);
+	test.statement = before.statement;
+	test.wait = "Lock:extend";
+	run(&test, 4, 64, 40000);
+	test.wait = before.wait;
+	run(&test, 20, 64, 40000);
+	assert_int_equal(judge(&test).n_levels, 4);
+	assert_near(judge(&test).ceiling_sessions, 8, 0.5);
+	end(&test);
+}
+
+static struct scaling judge_range(struct load_test *test)
+{
+	return scaling_judge_range(test->timeline, timeline_extent(test->timeline), &test->arena);
+}
+
+TEST(a_range_is_judged_by_its_heaviest_workload)
+{
+	struct load_test test = ramp_to_a_ceiling();
+
+	test.statement = "select count(*) from orders";
+	run(&test, 20, 1, 10);
+	assert_contains(judge_range(&test).summary, "Throughput stopped rising at about 8");
+	run(&test, 100, 30, 10);
+	assert_int_equal(judge_range(&test).result, SCALING_UNKNOWN);
 	end(&test);
 }
 
@@ -174,6 +277,11 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_ramp_is_first_untold_then_rising_and_then_at_its_ceiling),
+		cmocka_unit_test(a_ceiling_says_nothing_about_other_work),
+		cmocka_unit_test(a_ceiling_says_nothing_once_the_queue_is_another_or_none),
+		cmocka_unit_test(
+			a_ceiling_outlasts_a_reload_between_levels_and_a_swing_of_the_queue),
+		cmocka_unit_test(a_range_is_judged_by_its_heaviest_workload),
 		cmocka_unit_test(one_load_with_a_stall_and_a_burst_is_one_level),
 		cmocka_unit_test(flat_throughput_is_a_ceiling_only_if_more_clients_came),
 		cmocka_unit_test(phases_are_compared_with_the_first_that_had_a_load),
