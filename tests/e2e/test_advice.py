@@ -143,7 +143,7 @@ def test_the_suggested_query_shows_a_standby_that_lags(keytop, new_cluster):
 
 
 @pytest.mark.versions
-def test_the_suggested_fixes_lead_from_blindness_to_proof(keytop, new_cluster):
+def test_the_suggested_fixes_lead_from_blindness_to_the_hot_leaf(keytop, new_cluster):
     cluster = new_cluster(track_activities="off", track_counts="off")
     page_queue(cluster)
     cluster.sql("drop extension pg_buffercache; revoke connect on database shop from public")
@@ -155,14 +155,13 @@ def test_the_suggested_fixes_lead_from_blindness_to_proof(keytop, new_cluster):
             fixes |= {sql for _, sql in suggested_sql(report)}
         return fixes - applied
 
-    def proven(report):
-        return (LAST_LEAF(report) and report["verdict"]["confidence"] == "confirmed"
-                and report["rows_inserted_per_s"])
+    def sees_all(report):
+        return LAST_LEAF(report) and report["hot_pages"] and report["rows_inserted_per_s"]
 
     while True:
         # A new keytop each time: one that is running takes up to a minute to try again.
         watcher = watch(keytop, *cluster.flags("nobody"), "-d", "postgres")
-        fixes = new_fixes(watcher.wait_for_report(lambda r: new_fixes(r) or proven(r), 60))
+        fixes = new_fixes(watcher.wait_for_report(lambda r: new_fixes(r) or sees_all(r), 60))
         watcher.stop()
         if not fixes:
             break
