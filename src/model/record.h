@@ -102,7 +102,7 @@ enum usage {
 	USAGE_INSERTS, /* entries added; for an index an estimate, unless the engine counts them */
 	USAGE_UPDATES,
 	USAGE_DELETES,
-	USAGE_SCANS,
+	USAGE_SCANS,	/* for a sequence, the visits to its page */
 	USAGE_READS,	/* pages that were not in the cache */
 	USAGE_READ_MS,	/* waiting for those */
 	USAGE_LATCH_MS, /* waiting for its leaf or data pages in memory */

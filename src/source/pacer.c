@@ -111,9 +111,14 @@ void pacer_ran(struct pacer *pacer, enum probe_kind kind, enum probe_status stat
 	if (!pace->bursting)
 		return;
 	pace->burst_cost_us += cost_us;
-	if (++pace->burst_runs >= BURST_RUNS &&
-	    (started_us - pace->burst_began_us >= BURST_US ||
-	     (double)pace->burst_cost_us >= pacer->budget * BURST_US))
+	if (++pace->burst_runs < BURST_RUNS)
+		return;
+
+	/* Runs beyond the first few must fit in the budget, the next one included. */
+	double beyond_us = (double)pace->burst_cost_us / pace->burst_runs *
+			   (pace->burst_runs + 1 - BURST_RUNS);
+
+	if (started_us - pace->burst_began_us >= BURST_US || beyond_us > pacer->budget * BURST_US)
 		end_burst(pacer, kind, started_us);
 }
 

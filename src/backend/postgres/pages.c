@@ -17,6 +17,14 @@
 #define CROWD 2
 #define INDEXES_PER_LOOK 2
 
+/*
+ * A thin queue forms and clears many times a second, and a scan between two of them would seem to
+ * acquit every page. So a scan waits, for a short while, until a good part of the queue is there.
+ */
+#define PRESENT_SHARE 0.5
+#define QUEUE_PATIENCE_US (300 * MILLISECOND_US)
+#define QUEUE_RETRY_US (25 * MILLISECOND_US)
+
 enum {
 	DATABASE,
 	TABLESPACE,
@@ -133,8 +141,11 @@ static void store_look(struct conn *conn, const PGresult *set)
 	for (int row = 0; row < PQntuples(set) && n_inspected < INDEXES_PER_LOOK; row++) {
 		struct pg_relation *index = relation_at(conn, set, row);
 
+		/* One index is read even without a crowd, as the next reading's point of reference.
+		 */
 		if (!index || index->object.kind != OBJECT_BTREE || index == inspected[0] ||
-		    look->pages[row].sessions < CROWD || look->pages[row].role != ROLE_UNKNOWN)
+		    (n_inspected && look->pages[row].sessions < CROWD) ||
+		    look->pages[row].role != ROLE_UNKNOWN)
 			continue;
 		inspected[n_inspected++] = index;
 		pg_position_read(conn, database_at(conn, set, row), index, look);
@@ -167,6 +178,50 @@ static void follow_focus(struct conn *conn)
 			pg_database_reach(conn, conn->databases[i], REACH_IF_FREE);
 }
 
+/* The names of the waits for a page, as an array constant. */
+static const char *page_waits(struct arena *arena)
+{
+	const char *names = "";
+
+	for (size_t i = 0; i < waits_postgres.n_kinds; i++)
+		if (waits_postgres.kinds[i].cause == CAUSE_PAGE)
+			names = arena_printf(arena, "%s%s%s", names, *names ? "," : "",
+					     waits_postgres.kinds[i].pattern);
+	return arena_printf(arena, "'{%s}'", names);
+}
+
+static int waiters_wanted(const struct probe_call *call)
+{
+	if (call->forced || !call->focus)
+		return 0;
+	return (int)MAX(CROWD, call->focus->sessions[CAUSE_PAGE] * PRESENT_SHARE);
+}
+
+/* The reply has no rows if the queue was never there. */
+static enum probe_status scan(struct conn *conn, struct pg_database *database, double buffers,
+			      struct pg_reply *reply)
+{
+	int64_t last_try_us = clock_now_us() + QUEUE_PATIENCE_US;
+	int waiters = waiters_wanted(conn->call);
+	struct pg_query query = {
+		.sql = SQL_PAGES,
+		.arguments = { database->extensions[EXTENSION_BUFFERCACHE].schema,
+			       page_waits(&conn->scratch),
+			       arena_printf(&conn->scratch, "%d", waiters) },
+		.work_mem_kb = (int64_t)(buffers * WORK_MEM_BYTES_PER_BUFFER / 1024),
+	};
+
+	for (;;) {
+		enum probe_status status = pg_database_ask(conn, database, &query, reply);
+
+		if (status != PROBE_OK || PQntuples(reply->sets[0]) > 0 || waiters == 0 ||
+		    clock_now_us() >= last_try_us ||
+		    wakeup_wait(conn->stop, clock_now_us() + QUEUE_RETRY_US))
+			return status;
+		pg_reply_free(reply);
+	}
+}
+
 enum probe_status pg_probe_pages(struct conn *conn)
 {
 	double buffers = or_zero(ratio(conn->facts.cache_bytes, conn->facts.page_bytes));
@@ -183,18 +238,14 @@ enum probe_status pg_probe_pages(struct conn *conn)
 		return PROBE_OK;
 	}
 
-	struct pg_query query = {
-		.sql = SQL_PAGES,
-		.arguments = { database->extensions[EXTENSION_BUFFERCACHE].schema },
-		.work_mem_kb = (int64_t)(buffers * WORK_MEM_BYTES_PER_BUFFER / 1024),
-	};
-	enum probe_status status = pg_database_ask(conn, database, &query, &reply);
+	enum probe_status status = scan(conn, database, buffers, &reply);
 
 	if (status == PROBE_OK) {
 		pg_notify(conn, PROBE_NAME_PAGES, NULL, NULL);
 		pg_databases_learn(conn, reply.sets[0], DATABASE);
 		trace(conn, reply.sets[0]);
-		store_look(conn, reply.sets[0]);
+		if (PQntuples(reply.sets[0]) > 0 || conn->call->forced)
+			store_look(conn, reply.sets[0]);
 	} else {
 		database->extensions_us = 0; /* it may have been dropped */
 	}

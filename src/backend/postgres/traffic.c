@@ -94,20 +94,22 @@ static size_t list_watched(struct conn *conn, const struct pg_database *database
 {
 	struct pg_relation **watched =
 		arena_alloc(&conn->scratch, database->n_relations, sizeof(*watched));
-	struct pg_list relations = { 0 }, tables = { 0 };
+	struct pg_list relations = { 0 }, tables = { 0 }, sequences = { 0 };
 	size_t count = 0;
 
 	for (size_t i = 0; i < database->n_relations; i++)
-		if (database->relations[i]->file &&
-		    database->relations[i]->object.kind != OBJECT_SEQUENCE)
+		if (database->relations[i]->file)
 			watched[count++] = database->relations[i];
 	qsort(watched, count, sizeof(*watched), compare_wanted);
 	for (size_t i = 0; i < MIN(count, MAX_WATCHED); i++) {
 		pg_list_add(&relations, watched[i]->oid);
 		pg_list_add(&tables, watched[i]->table);
+		if (watched[i]->object.kind == OBJECT_SEQUENCE)
+			pg_list_add(&sequences, watched[i]->oid);
 	}
 	query->arguments[0] = pg_list_finish(&relations, "oid", &conn->scratch);
 	query->arguments[1] = pg_list_finish(&tables, "oid", &conn->scratch);
+	query->arguments[2] = pg_list_finish(&sequences, "oid", &conn->scratch);
 	return count;
 }
 
