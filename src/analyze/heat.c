@@ -2,7 +2,7 @@
 
 enum {
 	/* With fewer looks in the window, earlier ones at the same crowd are taken in too. */
-	WANTED_LOOKS = 6,
+	WANTED_LOOKS = 12,
 	/* A waiter finds its leaf split dozens of times over; none was seen further back. */
 	NEW_BLOCKS = 128,
 	SIGHTINGS_PER_LOOK = 6 /* of one subject */
@@ -11,8 +11,10 @@ enum {
 /* One tracked object's most crowded page, in the look at hand and before. */
 struct trail {
 	const struct page *top, *previous, *first;
-	double previous_now; /* the sessions that are still on the previous page */
-	size_t look;	     /* where top is from, plus one */
+	double previous_now;  /* the sessions that are still on the previous page */
+	size_t look;	      /* where top is from, plus one */
+	size_t first_crowded; /* the first look that found a crowd, plus one */
+	bool crowded_again;
 };
 
 struct survey {
@@ -65,9 +67,10 @@ static size_t first_evidence(const struct survey *survey, const struct window *w
 		first--;
 	if (queue_settled(&window->queues[CAUSE_PAGE]).standing_s == 0)
 		return first;
-	while (first > 0 && window->n_looks - first < WANTED_LOOKS &&
-	       leads_later(survey, window, first - 1))
-		first--;
+	/* One look with a stray leader is chance; two on end are from another load. */
+	for (size_t i = first; i > 0 && i + 1 >= first && window->n_looks - i < WANTED_LOOKS; i--)
+		if (leads_later(survey, window, i - 1))
+			first = i - 1;
 	return first;
 }
 
@@ -80,7 +83,6 @@ static void follow(struct heat *heat, struct trail *trail)
 {
 	const struct page *top = trail->top, *previous = trail->previous;
 
-	heat->crowded_looks++;
 	if (top->object_blocks > 0) {
 		double end = previous ? MIN(previous->object_blocks, top->object_blocks)
 				      : top->object_blocks;
@@ -98,6 +100,20 @@ static void follow(struct heat *heat, struct trail *trail)
 	if (!trail->first)
 		trail->first = top;
 	trail->previous = top;
+}
+
+static void note_crowds(struct survey *survey, const struct kept_look *look, size_t number)
+{
+	for (size_t i = 0; i < look->n_pages; i++) {
+		const struct page *page = &look->pages[i].page;
+		struct trail *trail = &survey->trails[look->pages[i].owner->number];
+
+		if (page->role == ROLE_ALLOCATION || crowd_on(look, page) < 1)
+			continue;
+		if (!trail->first_crowded)
+			trail->first_crowded = number + 1;
+		trail->crowded_again |= trail->first_crowded != number + 1;
+	}
 }
 
 static void weigh_look(struct survey *survey, const struct kept_look *look, size_t number)
@@ -136,10 +152,17 @@ static void weigh_look(struct survey *survey, const struct kept_look *look, size
 		struct heat *heat = &subject_of(survey, &look->pages[i])->heat;
 		struct trail *trail = &survey->trails[look->pages[i].owner->number];
 
-		if (trail->top != page || crowd_on(look, page) < 1)
+		if (trail->top != page)
+			continue;
+		/* A lone session may be anywhere, and is followed only for want of crowds. */
+		if (crowd_on(look, page) >= 1)
+			heat->crowded_looks++;
+		else if (trail->crowded_again || !trail->first_crowded)
 			continue;
 		follow(heat, trail);
-		if (!heat->to || page->sessions >= heat->latest.sessions) {
+		if (!heat->to ||
+		    (trail->first != page &&
+		     (heat->from == heat->to || page->sessions >= heat->latest.sessions))) {
 			heat->from = trail->first;
 			heat->to = page;
 		}
@@ -175,6 +198,8 @@ const double *heat_measure(struct subjects *subjects, const struct map *allocati
 	size_t first = first_evidence(&survey, window);
 
 	subjects->looks = (int)(window->n_looks - first);
+	for (size_t i = first; i < window->n_looks; i++)
+		note_crowds(&survey, &window->looks[i], i);
 	for (size_t i = 0; i < window->n_looks; i++) {
 		add_sightings(&survey, &window->looks[i], arena);
 		if (i >= first)

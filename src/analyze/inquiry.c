@@ -7,6 +7,8 @@
 #include "util/format.h"
 #include "util/text.h"
 
+#define THROUGHOUT_SHARE 0.9
+
 enum {
 	QUOTED_STATEMENT_BYTES = 160,
 	NAMED_WAITS = 3
@@ -186,8 +188,12 @@ static void say_waits(const struct inquiry *inquiry, struct verdict *verdict)
 		buffer_add(&text, ")");
 		named++;
 	}
-	inquiry_say(inquiry, &verdict->evidence, "%s. The queue stood for %s of %s.",
-		    buffer_text(&text), format_duration(queue->standing_s).text,
+	if (queue->standing_s >= queue->elapsed_s * THROUGHOUT_SHARE)
+		buffer_add(&text, ", throughout the");
+	else
+		buffer_printf(&text, ". The queue stood for %s of the",
+			      format_duration(queue->standing_s).text);
+	inquiry_say(inquiry, &verdict->evidence, "%s %s watched.", buffer_text(&text),
 		    format_duration(queue->elapsed_s).text);
 	buffer_free(&text);
 }

@@ -13,6 +13,8 @@
 #define STANDING_BIAS 1.75
 /* No change of key speeds up storage, so in a near tie I/O comes first. */
 #define IO_BIAS 1.5
+/* A finding outlasts its queue. Past the usual gaps in a thin one, it says so. */
+#define GONE_S 2.0
 
 static const struct cause_rule {
 	rule *explain;
@@ -207,6 +209,16 @@ static void rule_out_others(const struct inquiry *inquiry, struct verdict *verdi
 			    share_of(inquiry, report->class_sessions[CLASS_LOCK]));
 }
 
+static void say_if_over(const struct inquiry *inquiry, struct verdict *verdict)
+{
+	const struct queue *queue = &inquiry->queues[verdict->cause];
+	double gone_s = queue->elapsed_s - queue->last_s;
+
+	if (gone_s >= GONE_S)
+		verdict->summary = arena_printf(inquiry->arena, "%s No queue in the last %s.",
+						verdict->summary, format_duration(gone_s).text);
+}
+
 static struct verdict finish(const struct inquiry *inquiry, struct finding *finding)
 {
 	struct verdict *verdict = &finding->verdict;
@@ -218,8 +230,10 @@ static struct verdict finish(const struct inquiry *inquiry, struct finding *find
 		verdict->headline = verdict_title(verdict->id);
 	if (verdict->to_confirm)
 		inquiry_say(inquiry, &verdict->evidence, "To confirm: %s", verdict->to_confirm);
-	if (verdict_is_finding(verdict->id))
+	if (verdict_is_finding(verdict->id)) {
+		say_if_over(inquiry, verdict);
 		rule_out_others(inquiry, verdict);
+	}
 	advise(inquiry, finding);
 	return *verdict;
 }
@@ -235,21 +249,31 @@ static struct finding gate(enum verdict_id id, const char *summary)
 					      .summary = summary } };
 }
 
-/* Why nothing can be said, or NULL. */
-static const char *lack_of_data(const struct inquiry *inquiry, const struct window *window)
+static struct finding no_verdict(const char *headline, const char *summary)
+{
+	struct finding finding = gate(VERDICT_INSUFFICIENT_DATA, summary);
+
+	finding.verdict.headline = headline;
+	return finding;
+}
+
+/* Why nothing can be said. It has no summary if something can. */
+static struct finding lack_of_data(const struct inquiry *inquiry, const struct window *window)
 {
 	const struct report *report = inquiry->report;
 
 	if (report->outage && (report->stale || report->samples < MIN_SAMPLES))
-		return arena_printf(inquiry->arena, "No connection: %s", report->outage);
+		return no_verdict("No connection", report->outage);
 	if (report->stale)
-		return arena_printf(inquiry->arena, "The server has not answered for %s.",
-				    format_duration(report->data_age_s).text);
-	if (report->server.blind_reason)
-		return NULL;
-	if (report->samples < MIN_SAMPLES || window->covered_s < MIN_COVERED_S)
-		return report->samples ? "Too few samples so far to tell." : "No samples yet.";
-	return NULL;
+		return no_verdict("The server is not answering",
+				  arena_printf(inquiry->arena,
+					       "The server has not answered for %s.",
+					       format_duration(report->data_age_s).text));
+	if (report->server.blind_reason ||
+	    (report->samples >= MIN_SAMPLES && window->covered_s >= MIN_COVERED_S))
+		return no_verdict(NULL, NULL);
+	return no_verdict(NULL,
+			  report->samples ? "Too few samples so far to tell." : "No samples yet.");
 }
 
 static struct finding calm(const struct inquiry *inquiry, const struct window *window)
@@ -279,6 +303,11 @@ static struct finding calm(const struct inquiry *inquiry, const struct window *w
 			format_sessions(report->active_sessions).text);
 	inquiry_say(inquiry, &verdict->evidence, "%lld samples over %s.",
 		    (long long)report->samples, format_duration(window->covered_s).text);
+	if (considerable && queue->stood)
+		verdict->summary = arena_printf(
+			inquiry->arena,
+			"%s sessions began to queue for %s; watching whether it lasts.",
+			format_count(round(queue_length(queue))).text, wait_cause_title(longest));
 	if (considerable)
 		inquiry_say(inquiry, &verdict->evidence,
 			    "For %s, %s sessions queued for %s: too brief for a finding.",
@@ -291,6 +320,10 @@ static struct finding calm(const struct inquiry *inquiry, const struct window *w
 		    format_sessions(report->cause_sessions[CAUSE_LOG_FLUSH]).text,
 		    format_sessions(report->cause_sessions[CAUSE_DATA_IO]).text,
 		    format_sessions(report->class_sessions[CLASS_LOCK]).text);
+	if (considerable && queue->stood) {
+		verdict->headline = "No lasting queue so far";
+		finding_doubt(inquiry, &finding, "watch for a few seconds more.");
+	}
 	/* Even the smallest server has a core, and can then have a queue behind it. */
 	if (report->server.cores <= 0 &&
 	    report->cause_sessions[CAUSE_CPU] >= 1 + QUEUE_MIN_SESSIONS)
@@ -318,17 +351,17 @@ void judge(struct report *report, const struct window *window, const struct subj
 	struct arena scratch = { 0 };
 	struct inquiry inquiry = { .report = report, .subjects = subjects, .arena = &scratch };
 	struct findings findings = { .count = 0 };
-	const char *lack = lack_of_data(&inquiry, window);
+	struct finding lack = lack_of_data(&inquiry, window);
 
 	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
 		inquiry.queues[cause] = queue_settled(&window->queues[cause]);
 
 	/* A role without rights sees its own sessions: enough to convict, never to acquit. */
-	if (!lack && is_known(report->active_sessions))
+	if (!lack.verdict.summary && is_known(report->active_sessions))
 		gather_findings(&inquiry, standing, &findings);
 	if (findings.count == 0) {
-		if (lack)
-			findings.items[0] = gate(VERDICT_INSUFFICIENT_DATA, lack);
+		if (lack.verdict.summary)
+			findings.items[0] = lack;
 		else if (report->server.blind_reason)
 			findings.items[0] = blind(&inquiry);
 		else

@@ -4,6 +4,8 @@ libkeytop_a_SOURCES += \
 	src/analyze/advice_mssql.c \
 	src/analyze/advice_postgres.c \
 	src/analyze/compare.h \
+	src/analyze/crowds.c \
+	src/analyze/crowds.h \
 	src/analyze/heat.c \
 	src/analyze/heat.h \
 	src/analyze/history.c \

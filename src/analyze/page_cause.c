@@ -42,8 +42,9 @@ static struct page_reading read_position(const struct subject *index, enum deed 
 		/* Inserts in order go to an edge, so the reading has lagged behind the splits. */
 		if ((key.shape == SHAPE_ASCENDING || key.shape == SHAPE_DESCENDING) && !key.guessed)
 			return reading(PAGES_UNEXPLAINED, false);
-		return reading(key.shape == SHAPE_GROUPED ? PAGES_GROUPS : PAGES_INSERTION_POINT,
-			       index->heat.steps > 0);
+		if (key.shape == SHAPE_GROUPED)
+			return reading(PAGES_GROUPS, true);
+		return reading(PAGES_INSERTION_POINT, index->heat.crowded_looks > 1);
 	default:
 		return reading(PAGES_UNEXPLAINED, false);
 	}

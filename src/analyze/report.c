@@ -87,7 +87,7 @@ struct report *report_build_after(const struct window *window, int64_t to_us,
 	add_unavailable(report, window);
 	report_add_waits(report, window);
 	report_add_sessions(report, window);
-	report_add_indexes(report, window);
+	report_add_indexes(report, window, &subjects);
 	report_add_hot_pages(report, &subjects);
 	judge(report, window, &subjects, standing);
 	arena_free(&scratch);

@@ -24,28 +24,36 @@ static int compare_indexes(const void *left, const void *right)
 }
 
 /* Its strings are still the window's. */
-static struct index_row index_row_of(const struct tracked *tracked, const struct server *server)
+static struct index_row index_row_of(const struct tracked *tracked, const struct subject *family,
+				     const struct server *server)
 {
 	const struct object *index = &tracked->object;
-	double inserts = rate_per_s(&tracked->usage[USAGE_INSERTS]);
-	double reads = rate_per_s(&tracked->usage[USAGE_READS]);
-
-	return (struct index_row){
+	struct index_row row = {
 		.database = index->database,
 		.object = index->name,
 		.table = index->table,
 		.kind = index->kind,
 		.key = key_shape_of(index),
-		.inserts_per_s = inserts,
+		.inserts_per_s = rate_per_s(&tracked->usage[USAGE_INSERTS]),
 		.inserts_estimated = !server->engine->counts_index_inserts,
 		.scans_per_s = rate_per_s(&tracked->usage[USAGE_SCANS]),
-		.reads_per_s = reads,
-		.reads_per_insert = ratio(reads, inserts),
+		.reads_per_s = rate_per_s(&tracked->usage[USAGE_READS]),
 		.size_bytes = index->size_bytes,
 		.growth_bytes_per_s = growth_bytes_per_s(tracked),
-		.cache_share = ratio(index->size_bytes, server->cache_bytes),
 		.density = tracked->density,
 	};
+
+	/* A partitioned index has no pages of its own, and stands for the watched partitions. */
+	if (!index->parent && family->object->parent) {
+		row.inserts_per_s = family->per_s[USAGE_INSERTS];
+		row.scans_per_s = family->per_s[USAGE_SCANS];
+		row.reads_per_s = family->per_s[USAGE_READS];
+		row.size_bytes = family->size_bytes;
+		row.growth_bytes_per_s = family->growth_bytes_per_s;
+	}
+	row.reads_per_insert = ratio(row.reads_per_s, row.inserts_per_s);
+	row.cache_share = ratio(row.size_bytes, server->cache_bytes);
+	return row;
 }
 
 static void take_strings(struct index_row *row, struct arena *arena)
@@ -66,7 +74,8 @@ static void take_strings(struct index_row *row, struct arena *arena)
 	row->density = density;
 }
 
-void report_add_indexes(struct report *report, const struct window *window)
+void report_add_indexes(struct report *report, const struct window *window,
+			const struct subjects *subjects)
 {
 	struct index_row *all = xcalloc(window->objects.count, sizeof(*all));
 	size_t count = 0;
@@ -75,7 +84,8 @@ void report_add_indexes(struct report *report, const struct window *window)
 		const struct tracked *tracked = window->objects.entries[i].item;
 
 		if (object_is_index(&tracked->object))
-			all[count++] = index_row_of(tracked, &window->server);
+			all[count++] =
+				index_row_of(tracked, subjects->by_tracked[i], &window->server);
 	}
 	qsort(all, count, sizeof(*all), compare_indexes);
 	report->n_indexes = MIN(count, (size_t)MAX_INDEX_ROWS);

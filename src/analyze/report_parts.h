@@ -6,7 +6,8 @@
 
 void report_add_waits(struct report *report, const struct window *window);
 void report_add_sessions(struct report *report, const struct window *window);
-void report_add_indexes(struct report *report, const struct window *window);
+void report_add_indexes(struct report *report, const struct window *window,
+			const struct subjects *subjects);
 void report_add_hot_pages(struct report *report, const struct subjects *subjects);
 
 /* report_build(), with the benefit of the doubt for a verdict that already stands (or NULL). */

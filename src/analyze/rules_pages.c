@@ -1,4 +1,7 @@
 /* Traces a queue for pages to the object where looks found the crowd. */
+#include <string.h>
+
+#include "analyze/crowds.h"
 #include "analyze/heat.h"
 #include "analyze/page_cause.h"
 #include "analyze/rules.h"
@@ -9,78 +12,6 @@
 /* With less of the whole crowd than this, an object is one among others. */
 #define LEADING_SHARE 0.4
 #define RUNNER_UP_SHARE 0.25
-
-static double uses(const struct subject *subject, enum touch_mode mode)
-{
-	double sessions = 0;
-
-	for (size_t cause = 0; cause < CAUSE_COUNT; cause++)
-		sessions += subject->touches[cause][mode];
-	return sessions;
-}
-
-/* Readers share a page. They pin it while they wait elsewhere, but no queue can form on it. */
-static bool is_only_read(const struct inquiry *inquiry, const struct subject *subject)
-{
-	const struct subject *table = subjects_table_of(inquiry->subjects, subject);
-
-	if (!table || subject->object->kind == OBJECT_SEQUENCE ||
-	    uses(table, TOUCH_READ) + uses(table, TOUCH_LOCK_ROWS) == 0)
-		return false;
-	if (uses(table, TOUCH_WRITE) > 0 || table->per_s[USAGE_INSERTS] > 0 ||
-	    table->per_s[USAGE_UPDATES] > 0 || table->per_s[USAGE_DELETES] > 0)
-		return false;
-	/* Locking a row writes to the table's page, but only reads the index. */
-	return subject != table || uses(table, TOUCH_LOCK_ROWS) == 0;
-}
-
-/* The sessions on an object's pages that can be waiting for them. */
-static double queued_on(const struct inquiry *inquiry, const struct subject *subject)
-{
-	double crowd = subject->heat.crowd;
-
-	if (!inquiry->subjects->pins)
-		return crowd;
-	/* Maps of free and visible pages stay pinned for whole statements. */
-	if (subject->allocation || is_only_read(inquiry, subject))
-		return 0;
-
-	/* Whoever waits for a row keeps its page pinned, and the index page that led there. */
-	const struct subject *table = subjects_table_of(inquiry->subjects, subject);
-	const double *locked = table ? table->touches[CAUSE_ROW_LOCK] : NULL;
-
-	if (locked && (subject == table || !(subject->per_s[USAGE_INSERTS] > 0)))
-		crowd -= MAX(locked[TOUCH_AWAITED],
-			     MAX(locked[TOUCH_WRITE], locked[TOUCH_LOCK_ROWS]));
-	return MAX(crowd, 0);
-}
-
-struct ranking {
-	const struct subject *first, *second;
-	double first_crowd, second_crowd, total;
-};
-
-static struct ranking rank_crowds(const struct inquiry *inquiry)
-{
-	struct ranking ranking = { 0 };
-
-	for (size_t i = 0; i < inquiry->subjects->count; i++) {
-		const struct subject *subject = inquiry->subjects->items[i];
-		double crowd = queued_on(inquiry, subject);
-
-		ranking.total += crowd;
-		if (crowd > ranking.first_crowd) {
-			ranking.second = ranking.first;
-			ranking.second_crowd = ranking.first_crowd;
-			ranking.first = subject;
-			ranking.first_crowd = crowd;
-		} else if (crowd > ranking.second_crowd) {
-			ranking.second = subject;
-			ranking.second_crowd = crowd;
-		}
-	}
-	return ranking;
-}
 
 static const char *page_name(const struct inquiry *inquiry, const struct page *page)
 {
@@ -172,8 +103,9 @@ static void say_crowd(const struct inquiry *inquiry, struct finding *finding,
 
 /* The look-alikes that the looks have cleared. */
 static void rule_out_objects(const struct inquiry *inquiry, struct finding *finding,
-			     const struct subject *culprit)
+			     const struct contender *contender)
 {
+	const struct subject *culprit = contender->subject;
 	int named = 0;
 
 	for (size_t i = 0; i < inquiry->subjects->count && named < 3; i++) {
@@ -184,7 +116,8 @@ static void rule_out_objects(const struct inquiry *inquiry, struct finding *find
 				    other->touches[CAUSE_PAGE][TOUCH_WRITE] > 0;
 
 		if (other == culprit || other->allocation || !(ordered || its_sequence) ||
-		    other->heat.sessions * 4 > culprit->heat.sessions)
+		    other->heat.sessions * 4 > culprit->heat.sessions ||
+		    other == contender->feeder || other == contender->uncleared)
 			continue;
 		inquiry_say(inquiry, &finding->verdict.ruled_out, "Not the %s %s: %s on its pages.",
 			    ordered ? "ascending index" : "sequence", other->name,
@@ -204,15 +137,51 @@ static void doubt_position(const struct inquiry *inquiry, struct finding *findin
 		finding_doubt(inquiry, finding, "more looks at the pages that agree with these.");
 }
 
-static void explain(const struct inquiry *inquiry, struct finding *finding,
-		    const struct subject *subject, double share)
+static void say_feeder(const struct inquiry *inquiry, struct finding *finding,
+		       const struct contender *index, double total)
 {
+	struct verdict *verdict = &finding->verdict;
+
+	inquiry_say(inquiry, &verdict->evidence,
+		    "Another %s of the crowd was one step earlier, at the sequence %s. Each row "
+		    "draws a value there and then holds its leaf for longer, so a larger cache "
+		    "for the sequence is apt to move those waits to the index.",
+		    format_percent(index->fed / total).text, index->feeder->name);
+	if (index->fed >= total * RUNNER_UP_SHARE)
+		verdict->summary =
+			arena_printf(inquiry->arena, "%.*s, or for its sequence on the way.",
+				     (int)strlen(verdict->summary) - 1, verdict->summary);
+}
+
+static void doubt_if_unproven(const struct inquiry *inquiry, struct finding *finding,
+			      const struct contender *contender, struct page_reading reading)
+{
+	const struct heat *heat = &contender->subject->heat;
+	bool placed = heat_position(heat) != POSITION_UNKNOWN || contender->subject->allocation;
+
+	if (heat->looks_seen < 2 || heat->looks_seen * 3 < inquiry->subjects->looks ||
+	    (heat->crowded_looks < 2 && !placed))
+		finding_doubt(inquiry, finding, "more looks that find the crowd on this object.");
+	else if (contender->uncleared)
+		finding_doubt(inquiry, finding,
+			      "more looks that find no crowd on %s, where each value goes next.",
+			      contender->uncleared->name);
+	else if (!reading.agreed && reading.cause != PAGES_SCATTERED)
+		doubt_position(inquiry, finding);
+}
+
+static void explain(const struct inquiry *inquiry, struct finding *finding,
+		    const struct contender *contender, double total)
+{
+	const struct subject *subject = contender->subject;
 	struct page_reading reading =
 		page_read_heat(subject, inquiry_deed_on(inquiry, CAUSE_PAGE, subject));
 
-	finding->verdict.sessions *= share;
+	finding->verdict.sessions *= contender_crowd(contender) / total;
 	page_conclude(inquiry, finding, subject, reading.cause);
-	say_crowd(inquiry, finding, subject, share);
+	say_crowd(inquiry, finding, subject, contender->own / total);
+	if (contender->feeder)
+		say_feeder(inquiry, finding, contender, total);
 	say_motion(inquiry, finding, subject);
 	say_position(inquiry, finding, &subject->heat);
 	if (subject->object->kind == OBJECT_BTREE && !subject->allocation)
@@ -221,17 +190,15 @@ static void explain(const struct inquiry *inquiry, struct finding *finding,
 		inquiry_say(
 			inquiry, &finding->verdict.evidence,
 			"A foreign key points to this table, and each check locks the parent row.");
-	rule_out_objects(inquiry, finding, subject);
-	if (subject->heat.looks_seen < 2 || subject->heat.looks_seen * 3 < inquiry->subjects->looks)
-		finding_doubt(inquiry, finding, "more looks that find the crowd on this object.");
-	else if (!reading.agreed && reading.cause != PAGES_SCATTERED)
-		doubt_position(inquiry, finding);
+	rule_out_objects(inquiry, finding, contender);
+	doubt_if_unproven(inquiry, finding, contender, reading);
 }
 
-static bool explains_queue(const struct inquiry *inquiry, const struct subject *subject,
-			   double crowd)
+static bool explains_queue(const struct inquiry *inquiry, const struct contender *contender)
 {
 	const struct queue *queue = &inquiry->queues[CAUSE_PAGE];
+	const struct subject *subject = contender->subject;
+	double crowd = contender_crowd(contender);
 
 	return subject && (subject->name || subject->allocation) && crowd >= 1 &&
 	       crowd >= ratio(queue->load, queue->elapsed_s) * MIN_EXPLAINED_SHARE;
@@ -239,30 +206,36 @@ static bool explains_queue(const struct inquiry *inquiry, const struct subject *
 
 void rule_pages(const struct inquiry *inquiry, struct finding *finding)
 {
-	struct ranking ranking = rank_crowds(inquiry);
-	double share = ratio(ranking.first_crowd, ranking.total);
+	struct ranking ranking = crowds_rank(inquiry);
 
-	if (!explains_queue(inquiry, ranking.first, ranking.first_crowd)) {
+	if (!explains_queue(inquiry, &ranking.first)) {
 		rule_pages_unseen(inquiry, finding);
 		return;
 	}
-	explain(inquiry, finding, ranking.first, share);
-	if (share < LEADING_SHARE)
+	explain(inquiry, finding, &ranking.first, ranking.total);
+	if (contender_crowd(&ranking.first) < ranking.total * LEADING_SHARE)
 		finding_doubt(inquiry, finding, "watch longer, as other objects are crowded too.");
 }
 
 bool rule_pages_runner_up(const struct inquiry *inquiry, struct finding *finding)
 {
-	struct ranking ranking = rank_crowds(inquiry);
-	double share = ratio(ranking.second_crowd, ranking.total);
+	struct ranking ranking = crowds_rank(inquiry);
+	double share = ratio(contender_crowd(&ranking.second), ranking.total);
 
-	if (!explains_queue(inquiry, ranking.first, ranking.first_crowd) ||
-	    !explains_queue(inquiry, ranking.second, ranking.second_crowd) ||
+	if (!explains_queue(inquiry, &ranking.first) || !explains_queue(inquiry, &ranking.second) ||
 	    share < RUNNER_UP_SHARE || finding->weight * share < QUEUE_MIN_SESSIONS ||
-	    (ranking.first->allocation && ranking.second->allocation))
+	    (ranking.first.subject->allocation && ranking.second.subject->allocation))
 		return false;
 	/* Scaled as the leader is, which carries the weight of the whole queue. */
-	finding->weight *= ranking.second_crowd / ranking.first_crowd * 0.99;
-	explain(inquiry, finding, ranking.second, share);
+	finding->weight *=
+		contender_crowd(&ranking.second) / contender_crowd(&ranking.first) * 0.99;
+	explain(inquiry, finding, &ranking.second, ranking.total);
+	/* It is part of the leader's convoy, and must not outrank it even as the standing verdict.
+	 */
+	if (ranking.second.subject == ranking.first.feeder) {
+		finding->weight /= 2;
+		finding_doubt(inquiry, finding,
+			      "cache the sequence, and see whether more gets done.");
+	}
 	return finding->verdict.id != VERDICT_PAGE_CONTENTION;
 }

@@ -214,6 +214,16 @@ STORY_TEST(a_short_incident_is_found_in_a_long_window)
 	story_queue(story, 0, NULL, 0);
 	story_run(story, 100);
 	assert_int_equal(story_report(story)->verdict.id, VERDICT_COMMIT_IO);
+	assert_contains(story->report->verdict.summary, "No queue in the last 1");
+}
+
+STORY_TEST(a_queue_that_has_just_begun_is_not_confirmed_as_health)
+{
+	story_run(story, 10);
+	story_queue(story, 0, "IO:WalSync", 30);
+	story_run(story, 2);
+	assert_verdict(&story_steady(story)->verdict, VERDICT_HEALTHY, CONFIDENCE_LIKELY, NULL);
+	assert_contains(story->report->verdict.summary, "30 sessions began to queue");
 }
 
 int main(void)
@@ -237,6 +247,7 @@ int main(void)
 		cmocka_unit_test(uuidv7_is_not_offered_where_it_does_not_exist),
 		cmocka_unit_test(lookups_that_read_a_random_index_do_not),
 		cmocka_unit_test(a_short_incident_is_found_in_a_long_window),
+		cmocka_unit_test(a_queue_that_has_just_begun_is_not_confirmed_as_health),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

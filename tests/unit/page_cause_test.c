@@ -152,12 +152,60 @@ STORY_TEST(a_parent_row_is_hot_although_the_child_has_an_ascending_key)
 	assert_contains(story_words(story), "foreign key");
 }
 
-STORY_TEST(two_crowds_give_two_findings)
+/* An ascending key and its table's sequence, with that many pins each. */
+static void hot_sequence(struct story *story, double on_index, double on_sequence,
+			 double draws_per_row)
 {
 	hot_index(story, VALUES_RISING);
 	story_object(story, "ticket", OBJECT_SEQUENCE);
-	story->crowds[0].sessions = 12;
-	story->crowds[1] = (struct crowd){ "ticket", 18, .blocks = 1 };
+	story->crowds[0].sessions = on_index;
+	story->crowds[1] = (struct crowd){ "ticket", on_sequence, .blocks = 1 };
+	story->usage[2].object = "ticket";
+	story->usage[2].increase[USAGE_SCANS] =
+		story->usage[0].increase[USAGE_INSERTS] * draws_per_row;
+}
+
+STORY_TEST(a_convoy_through_a_sequence_and_its_index_is_the_indexs)
+{
+	hot_sequence(story, 7, 23, 1);
+	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, CONFIRMED, "orders_pkey");
+	assert_near(story->report->verdict.sessions, 30, 0.01);
+	assert_contains(story->report->verdict.summary, "or for its sequence");
+	assert_int_equal(story->report->n_secondary, 1);
+	assert_verdict(&story->report->secondary[0], VERDICT_HOT_SEQUENCE, LIKELY, "ticket");
+}
+
+STORY_TEST(it_takes_many_looks_to_clear_the_index_behind_a_sequence)
+{
+	hot_sequence(story, 1, 29, 1);
+	assert_verdict(story_verdict(story), VERDICT_HOT_SEQUENCE, LIKELY, "ticket");
+	assert_contains(story->report->verdict.to_confirm, "orders_pkey");
+	assert_verdict(story_verdict(story), VERDICT_HOT_SEQUENCE, CONFIRMED, "ticket");
+}
+
+STORY_TEST(a_sequence_of_other_statements_is_a_cause_of_its_own)
+{
+	hot_sequence(story, 12, 18, 1);
+	story_object(story, "ticket", OBJECT_SEQUENCE)->table = NULL;
+	assert_int_equal(story_verdict(story)->id, VERDICT_RIGHTMOST_LEAF);
+	story->activity[1] = (struct activity){ PAGE_WAIT, "shop", "select nextval(?)", 25 };
+	assert_verdict(story_verdict(story), VERDICT_HOT_SEQUENCE, CONFIRMED, "ticket");
+}
+
+STORY_TEST(one_crowd_among_lone_pins_confirms_nothing)
+{
+	hot_index(story, VALUES_RISING);
+	story_run(story, 1);
+	story->crowds[0].sessions = 1;
+	story_run(story, 2.5);
+	assert_verdict(&story_report(story)->verdict, VERDICT_RIGHTMOST_LEAF, LIKELY,
+		       "orders_pkey");
+	assert_int_equal(story->report->hot_pages[0].motion, MOTION_MOVING);
+}
+
+STORY_TEST(two_crowds_give_two_findings)
+{
+	hot_sequence(story, 12, 18, 100);
 	assert_verdict(story_verdict(story), VERDICT_HOT_SEQUENCE, CONFIRMED, "ticket");
 	assert_int_equal(story->report->n_secondary, 1);
 	assert_verdict(&story->report->secondary[0], VERDICT_RIGHTMOST_LEAF, CONFIRMED,
@@ -181,6 +229,11 @@ STORY_TEST(partitions_count_together_and_are_not_partitioned_again)
 	}
 	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, CONFIRMED, "orders_pkey");
 	assert_null(strstr(story_words(story), "PARTITION BY"));
+
+	story_object(story, "orders_pkey", OBJECT_BTREE);
+	story_run(story, 30);
+	assert_string_equal(story_report(story)->indexes[0].object, "orders_pkey");
+	assert_near(story->report->indexes[0].inserts_per_s, 4 * 50000, 1);
 }
 
 STORY_TEST(a_secondary_index_is_not_told_to_partition)
@@ -268,6 +321,10 @@ int main(void)
 		cmocka_unit_test(consumers_of_a_queue_do_not_convict_its_key),
 		cmocka_unit_test(pins_on_a_table_that_is_only_read_are_no_queue),
 		cmocka_unit_test(a_parent_row_is_hot_although_the_child_has_an_ascending_key),
+		cmocka_unit_test(a_convoy_through_a_sequence_and_its_index_is_the_indexs),
+		cmocka_unit_test(it_takes_many_looks_to_clear_the_index_behind_a_sequence),
+		cmocka_unit_test(a_sequence_of_other_statements_is_a_cause_of_its_own),
+		cmocka_unit_test(one_crowd_among_lone_pins_confirms_nothing),
 		cmocka_unit_test(two_crowds_give_two_findings),
 		cmocka_unit_test(partitions_count_together_and_are_not_partitioned_again),
 		cmocka_unit_test(a_secondary_index_is_not_told_to_partition),
