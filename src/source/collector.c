@@ -3,6 +3,13 @@
 /* Minutes' worth. It fills only while the main thread is stuck, as on a pipe that nobody reads. */
 #define QUEUE_LIMIT 4096
 
+/*
+ * Waking a thread costs more than handling a record, so routine ones wait until the main thread has
+ * a reason of its own to run: unless they are this many, or the first of their connection.
+ */
+#define BATCH_RECORDS 32
+#define NEWS_US (2 * SECOND_US)
+
 /* A sample may come to be awaited for minutes. */
 #define MOST_DOUBLINGS 5
 
@@ -55,6 +62,12 @@ enum probe_status collector_probe(struct live *live, struct conn *conn, struct p
 	return status;
 }
 
+static bool is_routine(const struct record *record)
+{
+	return record->kind == RECORD_SAMPLE || record->kind == RECORD_COUNTERS ||
+	       record->kind == RECORD_TRAFFIC || record->kind == RECORD_ROSTER;
+}
+
 void collector_publish(struct live *live, struct record_list *records)
 {
 	if (!records->first)
@@ -62,15 +75,19 @@ void collector_publish(struct live *live, struct record_list *records)
 	pthread_mutex_lock(&live->lock);
 	/* The clock is read under the lock, so that times never fall along the queue. */
 	int64_t now_us = clock_now_us() / MILLISECOND_US * MILLISECOND_US;
+	bool urgent = !live->connection || now_us - live->connected_us < NEWS_US ||
+		      live->queue.count >= BATCH_RECORDS;
 
 	for (struct record *record; (record = record_list_pop(records));) {
 		record->time_us = now_us;
+		urgent |= !is_routine(record);
 		record_list_push(&live->queue, record);
 	}
 	while (live->queue.count > QUEUE_LIMIT)
 		record_free(record_list_pop(&live->queue));
 	pthread_mutex_unlock(&live->lock);
-	wakeup_raise(&live->ready);
+	if (urgent)
+		wakeup_raise(&live->ready);
 }
 
 void collector_answer_flush(struct live *live, struct collector *collector, int flush)

@@ -32,6 +32,7 @@ struct live {
 	struct pulse pulse;
 	struct pacer pacer;
 	int connection; /* counts the sampler's; 0 while it has none that gave a sample */
+	int64_t connected_us;
 	bool outage;
 	int64_t own_commits;
 	int64_t unreported_cost_us;

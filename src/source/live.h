@@ -31,7 +31,10 @@ const struct engine *live_engine(const struct live *live);
 /* Starts the collectors, with all signals blocked. The first record is a server or an outage. */
 MUST_CHECK bool live_start(struct live *live, struct error *err);
 
-/* Readable while records, or the end of a flush, are waiting to be taken. */
+/*
+ * Readable when there is news, a batch of routine records, or the end of a flush. A few records may
+ * be waiting even when it is not, so take them before every use of the history.
+ */
 int live_fd(const struct live *live);
 
 /* Moves the waiting records to the end of out, in order of time. */

@@ -49,6 +49,8 @@ static int64_t wanted_period_us(const struct pacer *pacer, enum probe_kind kind,
 	case PROBE_SURVEY:
 		return queue ? usual_us
 			     : MAX(usual_us, (int64_t)(pace->cost_us / CALM_SURVEY_SHARE));
+	case PROBE_TRAFFIC:
+		return queue || pace->bursting ? usual_us : 2 * usual_us;
 	case PROBE_ROSTER:
 		if (queue || sessions_shown)
 			return usual_us;

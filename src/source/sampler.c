@@ -118,6 +118,7 @@ static void end_outage(struct sampler *sampler)
 	pthread_mutex_lock(&live->lock);
 	live->outage = false;
 	live->connection = ++sampler->connections;
+	live->connected_us = clock_now_us();
 	pthread_mutex_unlock(&live->lock);
 	wakeup_raise(&live->prober.nudge);
 }

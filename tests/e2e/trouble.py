@@ -55,8 +55,9 @@ def wait_for_sessions(cluster, condition, count):
 
 
 def complaints(cluster):
-    """The errors that keytop has caused in the server's log."""
-    return re.findall(r"/keytop (?:ERROR|FATAL|WARNING): +(.*)", cluster.log())
+    """The errors that keytop has caused in the server's log, other than by quitting mid-query."""
+    return re.findall(r"/keytop (?:ERROR|FATAL|WARNING):  (?!connection to client lost)(.*)",
+                      cluster.log())
 
 
 def watch(keytop, *options, **more):

@@ -14,13 +14,15 @@
 #define REPLY_MARGIN_US (1500 * MILLISECOND_US)
 /* Timeouts come in steps, because pg_stat_statements keeps an entry for each value that is SET. */
 #define TIMEOUT_STEP_US SECOND_US
+/* Leaving in the middle of a query puts an error into the server's log. */
+#define FAREWELL_US (100 * MILLISECOND_US)
 
 struct exchange {
 	PGconn *wire;
 	const struct wakeup *stop;
 	struct probe_call *call;
 	int64_t sent_us, deadline_us;
-	bool cancelled;
+	bool cancelled, stopping;
 };
 
 static void paste(struct buffer *out, const char *sql, const char *const *arguments)
@@ -69,8 +71,7 @@ static bool connection_failed(const struct exchange *exchange)
 	return false;
 }
 
-/* Until PQgetResult() will not block. False, with the reason in the call, if it never will be so.
- */
+/* Until PQgetResult() will not block. False, with the reason in the call, on giving up. */
 static bool await_result(struct exchange *exchange)
 {
 	struct probe_call *call = exchange->call;
@@ -80,7 +81,7 @@ static bool await_result(struct exchange *exchange)
 		bool cancellable = call->cancel && !exchange->cancelled;
 		struct pollfd fds[] = {
 			{ PQsocket(exchange->wire), unsent ? POLLIN | POLLOUT : POLLIN, 0 },
-			{ exchange->stop->fd, POLLIN, 0 },
+			{ exchange->stopping ? -1 : exchange->stop->fd, POLLIN, 0 },
 			{ cancellable ? call->cancel->fd : -1, POLLIN, 0 },
 		};
 
@@ -92,8 +93,10 @@ static bool await_result(struct exchange *exchange)
 		/* Other queries end by themselves within seconds; these could run on for long. */
 		if (fds[2].revents || (fds[1].revents && call->forced && !exchange->cancelled))
 			cancel(exchange);
-		if (fds[1].revents)
-			return error_set(&call->err, "stopped");
+		if (fds[1].revents) {
+			exchange->stopping = true;
+			exchange->deadline_us = clock_now_us() + FAREWELL_US;
+		}
 		if (fds[0].revents && !PQconsumeInput(exchange->wire))
 			return connection_failed(exchange);
 	}
@@ -136,6 +139,10 @@ enum probe_status pg_query_run(PGconn *wire, const struct wakeup *stop, struct p
 	enum probe_status status = PROBE_OK;
 
 	*reply = (struct pg_reply){ 0 };
+	if (wakeup_is_raised(stop)) {
+		error_set(&call->err, "stopped");
+		return PROBE_LOST;
+	}
 	if (!send_query(wire, query, timeout_us)) {
 		connection_failed(&exchange);
 		return PROBE_LOST;
