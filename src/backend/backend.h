@@ -47,6 +47,9 @@ enum probe_status {
 	PROBE_LOST
 };
 
+/* How often to look whether a suggested fix has been applied, where looking raises no error. */
+#define FIX_CHECK_US (4 * SECOND_US)
+
 #define FOCUS_DATABASES 4
 
 /* What the collectors know together, which one connection alone would not. */

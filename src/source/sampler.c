@@ -14,6 +14,7 @@ struct sampler {
 	struct live *live;
 	int connections, failures;
 	int64_t sampled_us; /* 0 at the start of a connection */
+	int64_t recheck_us; /* when to ask again whether this role is still blind */
 	struct error outage;
 	int64_t outage_stated_us;
 };
@@ -110,6 +111,14 @@ static void take_in(struct sampler *sampler, struct sample *sample, int64_t plan
 	sampler->sampled_us = now_us;
 }
 
+static void take_in_server(struct sampler *sampler, struct server *server)
+{
+	if (sampler->live->cores)
+		server->cores = sampler->live->cores;
+	if (server->blind_reason)
+		sampler->recheck_us = clock_now_us() + FIX_CHECK_US;
+}
+
 /* Only now may the prober publish, so that a stream starts with the server and a sample. */
 static void end_outage(struct sampler *sampler)
 {
@@ -130,6 +139,8 @@ static bool run(struct sampler *sampler, enum probe_kind kind, int64_t planned_u
 	struct probe_call call = { .kind = kind };
 	bool first = !sampler->sampled_us;
 
+	if (kind == PROBE_SERVER)
+		sampler->recheck_us = NEVER_US;
 	pthread_mutex_lock(&live->conn_lock);
 	enum probe_status status = collector_probe(live, live->conn, &call);
 	pthread_mutex_unlock(&live->conn_lock);
@@ -138,8 +149,8 @@ static bool run(struct sampler *sampler, enum probe_kind kind, int64_t planned_u
 		status == PROBE_OK || (status != PROBE_LOST && !(first && kind == PROBE_SERVER));
 
 	for (struct record *record = call.out.first; record; record = record->next) {
-		if (record->kind == RECORD_SERVER && live->cores)
-			record->server.cores = live->cores;
+		if (record->kind == RECORD_SERVER)
+			take_in_server(sampler, &record->server);
 		else if (record->kind == RECORD_SAMPLE)
 			take_in(sampler, &record->sample, planned_us);
 	}
@@ -178,7 +189,8 @@ static void watch(struct sampler *sampler)
 			return;
 		if (flushing)
 			collector_answer_flush(live, &live->sampler, flush);
-		if (clock_now_us() >= server_us && !run(sampler, PROBE_SERVER, 0))
+		if (clock_now_us() >= MIN(server_us, sampler->recheck_us) &&
+		    !run(sampler, PROBE_SERVER, 0))
 			return;
 	}
 }

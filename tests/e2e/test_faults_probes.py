@@ -145,23 +145,27 @@ def test_on_aurora_the_missing_functions_are_not_called(keytop, cluster):
     assert not complaints(cluster)
 
 
-def test_a_closed_database_costs_the_names_and_gives_the_grant(keytop, cluster):
+def test_a_closed_database_costs_the_names_until_the_grant(keytop, cluster):
     lock_queue(cluster)
     cluster.sql("revoke connect on database shop from public")
-    report = watch(keytop, *cluster.flags("watcher"), "-d", "postgres").wait_for_report(
-        verdict_is("blocked"))
-    assert unavailable(report)["object_names"]["fix"] == (
-        "GRANT CONNECT ON DATABASE shop TO watcher;")
+    watcher = watch(keytop, *cluster.flags("watcher"), "-d", "postgres")
+    fix = unavailable(watcher.wait_for_report(verdict_is("blocked")))["object_names"]["fix"]
+    assert fix == "GRANT CONNECT ON DATABASE shop TO watcher;"
+    cluster.sql(fix)
+    watcher.wait_for_report(lambda report: JOBS_BLOCKED(report) and not report["unavailable"], 20)
     assert not complaints(cluster)
 
 
 def test_a_server_that_tracks_nothing_is_not_called_healthy(keytop, new_cluster):
     cluster = new_cluster(track_activities="off", track_counts="off")
-    report = watch(keytop, *cluster.flags("watcher")).wait_for_report(
-        lambda report: verdict_is("no_access")(report) and report["unavailable"])
+    watcher = watch(keytop, *cluster.flags("watcher"))
+    report = watcher.wait_for_report(lambda r: verdict_is("no_access")(r) and r["unavailable"])
     assert "track_activities" in report["verdict"]["advice"][0]["sql"]
     assert "track_counts" in unavailable(report)["counters"]["fix"]
     assert report["commits_per_s"] is None
+    cluster.sql(report["verdict"]["advice"][0]["sql"] + unavailable(report)["counters"]["fix"])
+    watcher.wait_for_report(lambda report: verdict_is("healthy")(report)
+                            and report["commits_per_s"] is not None, 25)
 
 
 @pytest.mark.versions

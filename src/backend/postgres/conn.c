@@ -79,6 +79,18 @@ static void give_notice(struct conn *conn, enum probe_status status)
 		pg_notify(conn, notice_name(call->kind), call->err.message, NULL);
 }
 
+static bool facts_are_due(const struct conn *conn)
+{
+	const struct pg_facts *facts = &conn->facts;
+
+	if (!facts->read_us)
+		return conn->call->kind != PROBE_SERVER;
+	/* They can wait for the counters, so that a sample stays a single round trip. */
+	return conn->call->kind == PROBE_COUNTERS &&
+	       clock_now_us() - facts->read_us >=
+		       (facts->fix_awaited ? FIX_CHECK_US : RECORD_RESTATE_US);
+}
+
 static enum probe_status probe(struct conn *conn, struct probe_call *call)
 {
 	enum probe_status status = PROBE_OK;
@@ -86,7 +98,7 @@ static enum probe_status probe(struct conn *conn, struct probe_call *call)
 	conn->call = call;
 	call->commits += conn->unbooked_commits;
 	conn->unbooked_commits = 0;
-	if (!conn->facts.known && call->kind != PROBE_SERVER)
+	if (facts_are_due(conn))
 		status = pg_read_facts(conn);
 	if (status == PROBE_OK)
 		status = probes[call->kind].run(conn);

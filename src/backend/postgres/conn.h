@@ -10,9 +10,10 @@
 
 struct pg_database;
 
-/* What the probes need to know of the server; read before the first of them. */
+/* What the probes need to know of the server; read before the first of them, and now and then. */
 struct pg_facts {
-	bool known;
+	int64_t read_us;  /* 0 before the first reading */
+	bool fix_awaited; /* the user has been told how to change one */
 	int major;
 	char user[256];
 	double cache_bytes, page_bytes;

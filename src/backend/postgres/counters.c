@@ -194,6 +194,7 @@ enum probe_status pg_probe_counters(struct conn *conn)
 			count(conn, &reply, n_sets, now_us);
 			leave_idle_databases(conn, reply.sets[0]);
 		}
+		conn->facts.fix_awaited |= !conn->facts.counts_tracked;
 		if (conn->facts.counts_tracked)
 			pg_notify(conn, notice_name(PROBE_COUNTERS), NULL, NULL);
 		else

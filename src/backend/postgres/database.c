@@ -182,11 +182,13 @@ static bool make_room(struct conn *conn, enum pg_urgency urgency)
 	return true;
 }
 
-static void explain_refusal(struct conn *conn, const struct pg_database *database, const char *why)
+static void explain_refusal(struct conn *conn, struct pg_database *database, const char *why)
 {
 	struct arena *scratch = &conn->scratch;
 	const char *name = engine_quote(&engine_postgres, scratch, NULL, database->name);
 
+	database->refused = true;
+	conn->facts.fix_awaited |= !database->connectable;
 	pg_notify(
 		conn, PROBE_NAME_NAMES,
 		arena_printf(scratch, "Objects in the database %s cannot be named: %s", name, why),
@@ -197,19 +199,22 @@ static void explain_refusal(struct conn *conn, const struct pg_database *databas
 
 static bool follow(struct conn *conn, struct pg_database *database, enum pg_urgency urgency)
 {
-	struct error err = { "this role may not connect to it" };
-	enum open_status status = OPEN_FAILED;
+	struct error err;
 
-	if (clock_now_us() < database->retry_us ||
+	if (!database->connectable && urgency == REACH_NOW)
+		explain_refusal(conn, database, "this role may not connect to it");
+	if (!database->connectable || clock_now_us() < database->retry_us ||
 	    (!database->visited && !make_room(conn, urgency)))
 		return false;
-	if (database->connectable)
-		status = open_wire(conn, database, &database->wire, &err);
+
+	enum open_status status = open_wire(conn, database, &database->wire, &err);
+
 	if (status == OPEN_FULL && urgency == REACH_NOW && may_move(conn))
 		return move_wire(conn, database);
 	if (status == OPEN_OK) {
-		if (urgency == REACH_NOW)
+		if (urgency == REACH_NOW || database->refused)
 			pg_notify(conn, PROBE_NAME_NAMES, NULL, NULL);
+		database->refused = false;
 		return true;
 	}
 	/* A refusal of a mere wish does not bar the first urgent need. */

@@ -30,6 +30,7 @@ struct pg_database {
 	PGconn *wire; /* NULL unless it is being followed */
 	int64_t used_us, retry_us, rest_us;
 	bool visited; /* only for its extension */
+	bool refused; /* and the user has been told */
 
 	double counters[COUNTER_COUNT];
 	double work; /* rows and commits in the last reading */

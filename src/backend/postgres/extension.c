@@ -6,8 +6,6 @@
 #include "backend/postgres/describe.h"
 #include "backend/postgres/queries.h"
 
-/* Soon enough for someone who has just followed the advice to create one. */
-#define LOOK_UP_US (5 * SECOND_US)
 /* A database that has no load takes a connection to look into. */
 #define VISIT_US (600 * SECOND_US)
 #define VISITS_PER_CALL 3
@@ -31,7 +29,7 @@ void pg_extensions_look_up(struct conn *conn, struct pg_database *database)
 {
 	struct pg_reply reply;
 
-	if (clock_now_us() - database->extensions_us < LOOK_UP_US ||
+	if (clock_now_us() - database->extensions_us < FIX_CHECK_US ||
 	    !pg_database_reach(conn, database, REACH_IF_OPEN))
 		return;
 	database->extensions_us = clock_now_us();

@@ -82,7 +82,7 @@ static enum probe_status ask_server(struct conn *conn, struct pg_reply *reply)
 	else if (status != PROBE_OK)
 		return status;
 	conn->facts = (struct pg_facts){
-		.known = true,
+		.read_us = clock_now_us(),
 		.major = PQserverVersion(conn->wire) / 10000,
 		.cache_bytes = pg_number(set, 0, CACHE_BYTES),
 		.page_bytes = pg_number(set, 0, PAGE_BYTES),
