@@ -9,6 +9,7 @@
 #define LONG_BASE 256
 #define OPERAND 1
 #define HELP_COLUMN 26
+#define SEE_HELP ": keytop --help lists them"
 
 static const struct flag_spec {
 	char letter;
@@ -99,7 +100,7 @@ void options_write_help(struct buffer *out)
 
 bool may_hold_password(const char *text)
 {
-	return strchr(text, '=') || (strstr(text, "://") && strchr(text, '@'));
+	return strchr(text, '=') || (strchr(text, ':') && strchr(text, '@'));
 }
 
 /* N_FLAGS if the code is no option's. */
@@ -153,8 +154,17 @@ static void explain_unknown(struct arena *arena, const char *argument, struct er
 			joint = " or";
 		}
 	}
-	if (*joint == ' ')
-		error_set(err, "%s?", err->message);
+	error_set(err, "%s%s", err->message, *joint == ' ' ? "?" : SEE_HELP);
+}
+
+/* Else "-help" would name a host called elp, and "-json" an option called j. */
+static bool check_dashes(int argc, char **argv, struct error *err)
+{
+	for (int i = 1; i < argc && !same_text(argv[i], "--"); i++)
+		for (int flag = 0; argv[i][0] == '-' && flag < N_FLAGS; flag++)
+			if (same_text(argv[i] + 1, specs[flag].name))
+				return error_set(err, "%s needs two dashes: -%s", argv[i], argv[i]);
+	return true;
 }
 
 /* For getopt_long()'s '?'. The argument is the last one that it has finished. */
@@ -166,7 +176,7 @@ static bool reject(struct arena *arena, const char *argument, struct error *err)
 	if (optopt >= LONG_BASE)
 		return error_set(err, "%s takes no value", spell(arena, optopt));
 	if (optopt)
-		return error_set(err, "unknown option %s", spell(arena, optopt));
+		return error_set(err, "unknown option %s" SEE_HELP, spell(arena, optopt));
 	explain_unknown(arena, argument, err);
 	return false;
 }
@@ -214,7 +224,7 @@ bool flags_read(struct arguments *arguments, struct arena *arena, int argc, char
 	/* Operands come in their turn, and a missing value is told from an unknown option. */
 	char letters[2 * N_FLAGS + 3] = "-:", *next = letters + 2;
 	struct error later;
-	bool sound = true;
+	bool sound = check_dashes(argc, argv, err);
 
 	for (int flag = 0; flag < N_FLAGS; flag++) {
 		const struct flag_spec *spec = &specs[flag];

@@ -116,7 +116,10 @@ static void obey(struct dashboard_run *run, const struct command *command)
 		set_measuring(run, command->text);
 		break;
 	case COMMAND_CANCEL_DENSITY:
+		/* A frozen server never confirms it. */
 		live_cancel_density(watch->live);
+		set_measuring(run, NULL);
+		screen_say(screen, "Cancelled");
 		break;
 	case COMMAND_SCAN_PAGES:
 		live_force_pages(watch->live);

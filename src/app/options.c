@@ -10,6 +10,8 @@
 #define WARNING_SESSIONS 5
 #define CRITICAL_SESSIONS 20
 #define SQLCMD_PORT "1433"
+#define DIGITS "0123456789"
+#define RECORDING_SUFFIX ".ktop"
 #define LONGEST_S (366 * 86400)
 
 #define BIT(name) (UINT64_C(1) << FLAG_##name)
@@ -53,12 +55,16 @@ static const struct {
 
 static const struct range {
 	double least, most;
-	bool whole;
+	const char *unit; /* NULL for a whole number */
 } ranges[N_FLAGS] = {
-	[FLAG_RATE] = { 0.1, 100, false },	 [FLAG_BUDGET] = { 0.1, 100, false },
-	[FLAG_CORES] = { 1, 65536, true },	 [FLAG_INTERVAL] = { 0.1, 3600, false },
-	[FLAG_TIME] = { 0.1, LONGEST_S, false }, [FLAG_COUNT] = { 1, 1e9, true },
-	[FLAG_WARNING] = { 0, 1e6, false },	 [FLAG_CRITICAL] = { 0, 1e6, false },
+	[FLAG_RATE] = { 0.1, 100, "samples a second" },
+	[FLAG_BUDGET] = { 0.1, 100, "percent" },
+	[FLAG_CORES] = { 1, 65536 },
+	[FLAG_INTERVAL] = { 0.1, 3600, "seconds" },
+	[FLAG_TIME] = { 0.1, LONGEST_S, "seconds" },
+	[FLAG_COUNT] = { 1, 1e9 },
+	[FLAG_WARNING] = { 0, 1e6, "sessions" },
+	[FLAG_CRITICAL] = { 0, 1e6, "sessions" },
 };
 
 /* How the user wrote the first flag of the set that was given, or NULL. */
@@ -97,13 +103,16 @@ static enum mode choose_mode(const struct arguments *arguments)
 
 static bool check_flag(const struct arguments *arguments, enum flag flag, struct error *err)
 {
-	const uint64_t named = BIT(RECORD) | BIT(REPLAY) | BIT(METRICS) | BIT(LABEL) | BIT(FROM) |
-			       BIT(TO) | BIT(CA_FILE) | BIT(SERVER);
+	const uint64_t files = BIT(RECORD) | BIT(REPLAY) | BIT(METRICS);
+	const uint64_t named =
+		files | BIT(LABEL) | BIT(FROM) | BIT(TO) | BIT(CA_FILE) | BIT(SERVER);
 	const char *spelling = arguments->spellings[flag];
 	uint64_t bit = UINT64_C(1) << flag;
 
 	if (bit & named && !*arguments->values[flag])
 		return error_set(err, "the value of %s is empty", spelling);
+	if (bit & files && same_text(arguments->values[flag], "-"))
+		return error_set(err, "%s takes the name of a file, not - for a stream", spelling);
 	for (size_t i = 0; i < ARRAY_LEN(conflicts); i++) {
 		const char *other = given(arguments, conflicts[i].those & ~bit);
 
@@ -145,12 +154,12 @@ static bool read_number(const char *spelling, const char *text, struct range ran
 	char *end;
 
 	*number = strtod(text, &end);
-	if (end > text && !*end &&
-	    !text[strspn(text, range.whole ? "0123456789" : "0123456789.")] &&
+	if (end > text && !*end && !text[strspn(text, range.unit ? DIGITS "." : DIGITS)] &&
 	    *number >= range.least && *number <= range.most)
 		return true;
-	return error_set(err, "%s must be a %snumber from %.10g to %.10g, not \"%s\"", spelling,
-			 range.whole ? "whole " : "", range.least, range.most, quotable(text));
+	return error_set(err, "%s must be a %snumber from %.10g to %.10g%s%s, not \"%s\"", spelling,
+			 range.unit ? "" : "whole ", range.least, range.most, range.unit ? " " : "",
+			 range.unit ? range.unit : "", quotable(text));
 }
 
 /* One threshold moves the other's default out of its way. */
@@ -207,7 +216,7 @@ static bool check_ports(struct arena *arena, const char *spelling, const char *p
 		double port;
 
 		if (length && !read_number(spelling, arena_bytes(arena, ports, length),
-					   (struct range){ 1, 65535, true }, &port, err))
+					   (struct range){ 1, 65535 }, &port, err))
 			return false;
 		ports += length + (ports[length] == ',');
 	}
@@ -225,9 +234,10 @@ static const struct engine *engine_of_uri(const char *text)
 
 static bool reject_uri(struct error *err)
 {
-	error_set(err, "this keytop was built without an engine for that kind of URI");
+	error_set(err, "that kind of URI is unknown");
 	for (const struct backend *const *backend = backends; *backend; backend++)
-		error_set(err, "%s%s %s", err->message, backend == backends ? "; it takes" : " and",
+		error_set(err, "%s%s %s", err->message,
+			  backend == backends ? ": this keytop takes" : " and",
 			  (*backend)->uri_schemes[0]);
 	return false;
 }
@@ -277,16 +287,58 @@ static bool choose_backend(struct live_options *live, const struct arguments *ar
 	return true;
 }
 
+/* Habits from other programs, which a name server's refusal would not explain. */
+static bool check_host(const struct arguments *arguments, const char *host, struct error *err)
+{
+	const char *spelling = given(arguments, BIT(HOST) | BIT(SERVER));
+	const char *colon = strchr(host, ':'), *at = strchr(host, '@');
+	bool sqlcmd = given(arguments, BIT(SERVER));
+
+	/* A socket's name is free. */
+	if (*host == '/' || *host == '@')
+		return true;
+	if (strstr(host, "://") || strchr(host, '='))
+		return error_set(err, "%s takes a host: give a URI or a conninfo string without it",
+				 spelling);
+	if (at && at[-1] != ',')
+		return error_set(err, "%s takes a host alone: the user goes after -U", spelling);
+	if (colon && colon[1] && !colon[1 + strspn(colon + 1, DIGITS)])
+		return error_set(err, "the port does not go after a colon: write %s %.*s%s%s",
+				 spelling, (int)(colon - host), host, sqlcmd ? "," : " -p ",
+				 colon + 1);
+	if (sqlcmd && strchr(host, ',') && given(arguments, BIT(PORT)))
+		return error_set(err, "%s and %s both name a port", spelling,
+				 given(arguments, BIT(PORT)));
+	return true;
+}
+
+static bool check_operands(const struct arguments *arguments, struct error *err)
+{
+	size_t room = arguments->values[FLAG_DBNAME] ? 0 : 1;
+
+	for (size_t i = 0; i < arguments->n_operands; i++) {
+		const char *operand = quotable(arguments->operands[i]);
+
+		if (same_text(strrchr(operand, '.'), RECORDING_SUFFIX))
+			return error_set(err,
+					 "%s looks like a recording: put --replay, --compare or "
+					 "--record before it",
+					 operand);
+		if (i >= room)
+			return error_set(err,
+					 "one argument too many: \"%s\" (a user goes after -U, a "
+					 "command after --)",
+					 operand);
+	}
+	return true;
+}
+
 static bool read_target(struct options *options, const struct arguments *arguments,
 			struct error *err)
 {
 	const char *const *values = arguments->values;
 	struct target *target = &options->live.target;
-	size_t room = values[FLAG_DBNAME] ? 0 : 1;
 
-	if (arguments->n_operands > room)
-		return error_set(err, "one argument too many: \"%s\" (a command goes after --)",
-				 quotable(arguments->operands[room]));
 	*target = (struct target){
 		.host = values[FLAG_SERVER] ? values[FLAG_SERVER] : values[FLAG_HOST],
 		.port = values[FLAG_PORT],
@@ -297,13 +349,12 @@ static bool read_target(struct options *options, const struct arguments *argumen
 		.ca_file = values[FLAG_CA_FILE],
 		.encrypt = values[FLAG_ENCRYPT],
 	};
-	if (target->host && (strstr(target->host, "://") || may_hold_password(target->host)))
-		return error_set(err, "%s takes a host: give a URI or a conninfo string without it",
-				 given(arguments, BIT(HOST) | BIT(SERVER)));
 	options->prompt = values[FLAG_NO_PASSWORD] ? PROMPT_NEVER
 			  : values[FLAG_PASSWORD]  ? PROMPT_ALWAYS
 						   : PROMPT_IF_ASKED;
-	return check_ports(&options->arena, arguments->spellings[FLAG_PORT], target->port, err) &&
+	return check_operands(arguments, err) &&
+	       (!target->host || check_host(arguments, target->host, err)) &&
+	       check_ports(&options->arena, arguments->spellings[FLAG_PORT], target->port, err) &&
 	       choose_backend(&options->live, arguments, err);
 }
 

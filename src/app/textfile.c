@@ -81,10 +81,21 @@ static bool is_replaceable(const char *path)
 	return length == 0 || same_text(start, signature) || same_text(strrchr(path, '.'), SUFFIX);
 }
 
+static bool is_same_file(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return same_text(path, other) || (other && stat(path, &a) == 0 && stat(other, &b) == 0 &&
+					  a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+}
+
 bool textfile_check(const struct options *options, struct error *err)
 {
 	if (!options->metrics)
 		return true;
+	if (is_same_file(options->metrics, options->replay ? options->replay : options->record))
+		return error_set(err, "will not replace %s with metrics: it is the recording",
+				 options->metrics);
 	if (!is_replaceable(options->metrics))
 		return error_set(err, "will not replace %s: it is not a file of metrics",
 				 options->metrics);

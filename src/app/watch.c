@@ -1,5 +1,6 @@
 #include "app/watch.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/login.h"
@@ -32,6 +33,27 @@ static void publish_failure(const struct options *options, const char *reason)
 	(void)written; /* the failure to connect is what the user must hear of */
 }
 
+static bool start_recording(struct watch *watch, struct error *err)
+{
+	const struct options *options = watch->options;
+	struct stat status;
+
+	if (!options->record)
+		return true;
+	watch->recorder = recorder_open(options->record, options->label, options->force, err);
+	if (!watch->recorder) {
+		if (!options->force && stat(options->record, &status) == 0 &&
+		    S_ISREG(status.st_mode))
+			error_set(err, "%s: --force overwrites it", err->message);
+		return false;
+	}
+	/* Only now can two names be seen to mean one file. */
+	if (textfile_check(options, err))
+		return true;
+	watch->recording_failed = !recorder_close(watch->recorder, &watch->recording_error);
+	return false;
+}
+
 enum outcome watch_open(struct watch *watch, const struct options *options, size_t timeline_s,
 			struct error *err)
 {
@@ -47,9 +69,7 @@ enum outcome watch_open(struct watch *watch, const struct options *options, size
 		return outcome;
 	watch->start_us = watch->now_us = whole_now_us();
 	/* The file comes last, so that a failed login neither leaves one nor overwrites one. */
-	if (!live_start(watch->live, err) ||
-	    (options->record && !(watch->recorder = recorder_open(options->record, options->label,
-								  options->force, err)))) {
+	if (!live_start(watch->live, err) || !start_recording(watch, err)) {
 		live_close(watch->live);
 		return OUTCOME_FAILED;
 	}

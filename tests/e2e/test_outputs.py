@@ -189,6 +189,12 @@ def test_metrics_replace_no_other_file(keytop, blocked, tmp_path, name, reason):
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
+@pytest.mark.parametrize("name", ["db1.prom", "./db1.prom"])
+def test_metrics_do_not_replace_the_recording(keytop, blocked, name):
+    done = keytop.run(*blocked.flags(), "--record", "db1.prom", "--metrics", name, status=1)
+    assert "it is the recording" in done.stderr
+
+
 def test_a_closed_pipe_ends_keytop_quietly(keytop, blocked, tmp_path):
     process = keytop.popen(*blocked.flags(), "-i", 0.1, "--record", "run.ktop")
     process.stdout.readline()

@@ -95,6 +95,16 @@ TEST(a_command_keeps_its_own_options)
 	assert_null(options->command[5]);
 }
 
+TEST(odd_names_are_no_mistakes)
+{
+	static const char *const lines[] = { "-h ::1",		"-h fe80::1",	  "-h /tmp/a@b:1",
+					     "-h @socket",	"-h db1,@socket", "-d shop.ktop",
+					     "-- java -version" };
+
+	for (size_t i = 0; i < ARRAY_LEN(lines); i++)
+		(void)accepted(lines[i]);
+}
+
 TEST(the_earlier_of_time_and_count_ends_the_run)
 {
 	assert_int_equal(accepted("-i 0.5 -n 3 -T 9")->duration_us, 1500 * MILLISECOND_US);
@@ -113,7 +123,10 @@ TEST(one_threshold_moves_the_other_out_of_its_way)
 TEST(each_mistake_is_named)
 {
 	static const char *const cases[][2] = {
-		{ "-x", "unknown option -x" },
+		{ "-x", "unknown option -x: keytop --help" },
+		{ "--bogus", "unknown option --bogus: keytop --help" },
+		{ "-help", "-help needs two dashes: --help" },
+		{ "-h db1 -json", "-json needs two dashes" },
 		{ "--reprot", "did you mean --report?" },
 		{ "--re", "--report or --record or --replay?" },
 		{ "--json=yes", "--json takes no value" },
@@ -122,7 +135,7 @@ TEST(each_mistake_is_named)
 		{ "--record=", "--record is empty" },
 		{ "-T 0", "-T must be a number from 0.1" },
 		{ "-T -1", "not \"-1\"" },
-		{ "--time 5s", "--time must be a number" },
+		{ "--time 5s", "--time must be a number from 0.1 to 31622400 seconds" },
 		{ "-i nan", "-i must be a number" },
 		{ "--rate 0x10", "--rate must be a number" },
 		{ "--budget 101", "from 0.1 to 100" },
@@ -132,6 +145,12 @@ TEST(each_mistake_is_named)
 		{ "--engine oracle", "postgresql or mssql" },
 		{ "mysql://db", "that kind of URI" },
 		{ "-h postgresql://db", "-h takes a host" },
+		{ "-h db1:6432", "write -h db1 -p 6432" },
+		{ "-S db1:1433", "write -S db1,1433" },
+		{ "-h me@db1", "the user goes after -U" },
+		{ "-S db1,1433 -p 1434", "-S and -p both name a port" },
+		{ "run.ktop", "run.ktop looks like a recording" },
+		{ "--record -", "--record takes the name of a file" },
 		{ "shop pgbench", "one argument too many: \"pgbench\"" },
 		{ "-d shop other", "one argument too many: \"other\"" },
 		{ "-b --report", "-b does not go with --report" },
@@ -197,6 +216,7 @@ TEST(a_password_stays_neither_in_argv_nor_in_a_message)
 		"--dbname=mssql://me:hunter2@db1",
 		"shop password=hunter2",
 		"-h postgresql://me:hunter2@db1",
+		"-h me:hunter2@db1",
 		"-p password=hunter2",
 		"mysql://me:hunter2@db1",
 		"--replay a postgresql://me:hunter2@db1",
@@ -219,6 +239,7 @@ int main(void)
 		cmocka_unit_test(the_defaults_are_those_of_the_manual),
 		cmocka_unit_test(the_mode_follows_from_the_flags),
 		cmocka_unit_test(a_command_keeps_its_own_options),
+		cmocka_unit_test(odd_names_are_no_mistakes),
 		cmocka_unit_test(the_earlier_of_time_and_count_ends_the_run),
 		cmocka_unit_test(one_threshold_moves_the_other_out_of_its_way),
 		cmocka_unit_test(each_mistake_is_named),
