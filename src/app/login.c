@@ -82,10 +82,9 @@ static bool ask(const struct live_options *live, struct password *password)
 		quiet = before;
 		quiet.c_lflag &= ~(tcflag_t)ECHO;
 		(void)tcsetattr(tty, TCSAFLUSH, &quiet);
-		(void)dprintf(tty, "%s%sPassword%s%s: ",
-			      live->backend ? live->backend->engine->title : "",
-			      live->backend ? ": " : "", user.length ? " for user " : "",
-			      buffer_text(&user));
+		(void)dprintf(tty, "Password%s%s%s%s: ", user.length ? " for user " : "",
+			      buffer_text(&user), live->backend ? " on " : "",
+			      live->backend ? live->backend->engine->title : "");
 		answered = read_line(tty, &quiet, password);
 		(void)tcsetattr(tty, TCSAFLUSH, &before);
 		(void)dprintf(tty, "\n");

@@ -28,7 +28,7 @@ static int report_live(const struct options *options, struct error *err)
 
 	if (status != OUTCOME_DONE)
 		return status;
-	survey_follow(&survey, &watch);
+	survey_follow(&survey, &watch, watch.start_us);
 	count_down(&watch, watch.start_us + options->duration_us);
 
 	bool sound = survey_end(&survey, &watch, err), stopped = signals_stop();

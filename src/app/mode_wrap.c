@@ -10,14 +10,27 @@
 #include "app/signals.h"
 #include "app/survey.h"
 
-/* A server's sessions hand in the last of their counts as they exit, just after their client. */
-#define SETTLE_US (100 * MILLISECOND_US)
+#define LONGEST_LEAD_IN_US (30 * SECOND_US)
+#define LONGEST_SETTLE_US (300 * MILLISECOND_US)
+#define SETTLE_STEP_US (30 * MILLISECOND_US)
 
 /* As shells have them. */
 enum {
 	EXIT_CANNOT_RUN = 126,
 	EXIT_NOT_FOUND = 127,
 	EXIT_SIGNAL_BASE = 128
+};
+
+struct child {
+	pid_t pid;
+	bool ended;
+	int status; /* as a shell would give it */
+};
+
+struct lead_in {
+	int64_t from_us;
+	double connections; /* the most so far */
+	bool over;
 };
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): not in every unistd.h */
@@ -45,19 +58,85 @@ static int spawn(char **command, pid_t *child)
 	return failure;
 }
 
-/* A request to stop is the command's to act on. The report follows when it has. */
-static int await(struct watch *watch, pid_t child)
+/*
+ * Logging in with TLS and SCRAM can take seconds, which pgbench and its kind leave out of their
+ * rates. So until the server does some work, the span's start moves along with each new client.
+ */
+static void observe_lead_in(void *context, const struct record *record)
 {
-	int status = 0;
+	struct lead_in *lead_in = context;
+	const struct sample *sample = &record->sample;
 
-	while (waitpid(child, &status, WNOHANG) == 0) {
-		int sent = signals_take_sent();
+	if (lead_in->over)
+		return;
+	if (record->kind == RECORD_COUNTERS)
+		lead_in->over = record->counters.increase[COUNTER_ROWS_INSERTED] > 0 ||
+				record->counters.increase[COUNTER_ROWS_UPDATED] > 0 ||
+				record->counters.increase[COUNTER_ROWS_DELETED] > 0;
+	if (record->kind != RECORD_SAMPLE)
+		return;
+	if (sample->connections > lead_in->connections) {
+		int64_t midway_ms = (record->time_us - sample->span_us / 2) / MILLISECOND_US;
 
-		if (sent)
-			(void)kill(child, sent);
-		watch_wait(watch, watch->now_us + SECOND_US, NULL);
+		lead_in->from_us = MAX(lead_in->from_us, midway_ms * MILLISECOND_US);
 	}
-	return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+	lead_in->connections = fmax(lead_in->connections, sample->connections);
+	for (size_t i = 0; i < sample->n_activity; i++)
+		lead_in->over |= sample->activity[i].statement != NULL;
+}
+
+/* Waits a little. A request to stop is the command's to act on; the report follows when it has. */
+static bool is_running(struct watch *watch, struct child *child)
+{
+	int sent = signals_take_sent(), status = 0;
+
+	if (child->ended)
+		return false;
+	if (sent)
+		(void)kill(child->pid, sent);
+	watch_wait(watch, watch->now_us + SECOND_US, NULL);
+	child->ended = waitpid(child->pid, &status, WNOHANG) != 0;
+	child->status =
+		WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+	return !child->ended;
+}
+
+/* Returns the span's start. A lead-in that would be most of the command's life is none. */
+static int64_t await_start(struct watch *watch, struct child *child, double connections)
+{
+	const int64_t spawned_us = watch->now_us;
+	struct lead_in lead_in = { .from_us = spawned_us, .connections = connections };
+
+	watch->observe = observe_lead_in;
+	watch->context = &lead_in;
+	while (is_running(watch, child)) {
+		lead_in.over |= watch->now_us > spawned_us + LONGEST_LEAD_IN_US;
+		if (lead_in.over && watch->now_us - lead_in.from_us > lead_in.from_us - spawned_us)
+			break;
+	}
+	watch->observe = NULL;
+	watch->context = NULL;
+	return child->ended ? spawned_us : lead_in.from_us;
+}
+
+static double count_connections(const struct watch *watch)
+{
+	struct report *report = history_report(watch->history);
+	double connections = report->connections;
+
+	report_free(report);
+	return connections;
+}
+
+/* A server's sessions hand in the last of their counts as they exit, just after their client. */
+static void settle(struct watch *watch, double connections_before)
+{
+	int64_t end_us = watch->now_us + LONGEST_SETTLE_US;
+
+	do
+		watch_flush(watch);
+	while (count_connections(watch) > connections_before && watch->now_us < end_us &&
+	       watch_until(watch, watch->now_us + SETTLE_STEP_US));
 }
 
 static int abandon(struct watch *watch, int status)
@@ -73,31 +152,35 @@ int mode_wrap(const struct options *options, struct error *err)
 {
 	struct watch watch;
 	struct survey survey;
-	pid_t child;
+	struct child child = { 0 };
 	int status = watch_open(&watch, options, LONGEST_TIMELINE_S, err);
 
 	if (status != OUTCOME_DONE)
 		return status;
 
-	/* The span starts once the counters have been read, but needs the records before that. */
+	/* The span starts after the counters have been read, but needs the records before that. */
 	watch.memory = replay_new();
 	watch_flush(&watch);
+
+	double connections = count_connections(&watch);
+
 	if (signals_stop())
 		return abandon(&watch, OUTCOME_STOPPED);
-	if ((errno = spawn(options->command, &child))) {
+	if ((errno = spawn(options->command, &child.pid))) {
 		status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 		error_set_errno(err, "cannot run %s", options->command[0]);
 		console_complain(err->message);
 		return abandon(&watch, status);
 	}
-	survey_follow(&survey, &watch);
-	status = await(&watch, child);
-	(void)watch_until(&watch, watch.now_us + SETTLE_US);
+	survey_follow(&survey, &watch, await_start(&watch, &child, connections));
+	while (is_running(&watch, &child))
+		;
+	settle(&watch, connections);
 
 	bool sound = survey_end(&survey, &watch, err);
 
-	if (survey_print(&survey, options, err) != OUTCOME_DONE || !sound)
-		status = OUTCOME_FAILED;
+	status = survey_print(&survey, options, err) == OUTCOME_DONE && sound ? child.status
+									      : OUTCOME_FAILED;
 	survey_free(&survey);
 	return status;
 }

@@ -12,9 +12,9 @@ static void add(void *window, const struct record *record)
 	window_add(window, record);
 }
 
-void survey_follow(struct survey *survey, struct watch *watch)
+void survey_follow(struct survey *survey, struct watch *watch, int64_t from_us)
 {
-	*survey = (struct survey){ .from_us = watch->now_us, .window = window_new(watch->now_us) };
+	*survey = (struct survey){ .from_us = from_us, .window = window_new(from_us) };
 	watch->observe = add;
 	watch->context = survey->window;
 	if (!watch->memory)

@@ -12,8 +12,8 @@ struct survey {
 	struct report *report;
 };
 
-/* Starts at the watch's present. If the watch has had records, it needs them in its memory. */
-void survey_follow(struct survey *survey, struct watch *watch);
+/* If the watch has had records, it needs them in its memory, which this empties. */
+void survey_follow(struct survey *survey, struct watch *watch, int64_t from_us);
 
 /* Reads the server a last time, and closes the watch. There is a report even if that fails. */
 MUST_CHECK bool survey_end(struct survey *survey, struct watch *watch, struct error *err);

@@ -121,12 +121,27 @@ static json_t *add_object(json_t *array)
 	return json_array_get(array, json_array_size(array) - 1);
 }
 
+#define PUT_LIST(object, key, items, count, fill)                                                  \
+	do {                                                                                       \
+		json_t *list_ = put_array((object), (key));                                        \
+		for (size_t i_ = 0; i_ < (count); i_++)                                            \
+			(fill)(add_object(list_), &(items)[i_]);                                   \
+	} while (0)
+
 static void put_sentences(json_t *object, const char *key, struct sentences sentences)
 {
 	json_t *array = put_array(object, key);
 
 	for (size_t i = 0; i < sentences.count; i++)
 		json_add(array, json_of_text(sentences.items[i]));
+}
+
+static void fill_advice(json_t *json, const struct advice *advice)
+{
+	put_text(json, "brief", advice->brief);
+	put_text(json, "text", advice->text);
+	put_text(json, "sql", advice->sql);
+	put_flag(json, "futile", advice->futile);
 }
 
 static void fill_verdict(json_t *json, const struct verdict *verdict)
@@ -146,17 +161,14 @@ static void fill_verdict(json_t *json, const struct verdict *verdict)
 	put_sentences(json, "evidence", verdict->evidence);
 	put_sentences(json, "ruled_out", verdict->ruled_out);
 	put_text(json, "to_confirm", verdict->to_confirm);
+	PUT_LIST(json, "advice", verdict->advice, verdict->n_advice, fill_advice);
+}
 
-	json_t *list = put_array(json, "advice");
-
-	for (size_t i = 0; i < verdict->n_advice; i++) {
-		json_t *advice = add_object(list);
-
-		put_text(advice, "brief", verdict->advice[i].brief);
-		put_text(advice, "text", verdict->advice[i].text);
-		put_text(advice, "sql", verdict->advice[i].sql);
-		put_flag(advice, "futile", verdict->advice[i].futile);
-	}
+static void fill_share(json_t *json, const struct statement_share *share)
+{
+	put_text(json, "database", share->database);
+	put_text(json, "text", share->text);
+	put_number(json, "sessions", share->sessions);
 }
 
 static void fill_wait(json_t *json, const struct wait_row *wait)
@@ -167,16 +179,16 @@ static void fill_wait(json_t *json, const struct wait_row *wait)
 	put_number(json, "share", wait->share);
 	put_number(json, "ms_per_wait", wait->ms_per_wait);
 	put_text(json, "meaning", wait->meaning);
+	PUT_LIST(json, "statements", wait->statements, wait->n_statements, fill_share);
+}
 
-	json_t *list = put_array(json, "statements");
-
-	for (size_t i = 0; i < wait->n_statements; i++) {
-		json_t *statement = add_object(list);
-
-		put_text(statement, "database", wait->statements[i].database);
-		put_text(statement, "text", wait->statements[i].text);
-		put_number(statement, "sessions", wait->statements[i].sessions);
-	}
+static void fill_sighting(json_t *json, const struct sighting *seen)
+{
+	put_text(json, "time", format_iso8601(seen->time_us).text);
+	json_put(json, "block", json_integer(seen->block));
+	put_number(json, "place", seen->place);
+	put_number(json, "sessions", seen->sessions);
+	put_text(json, "position", page_position_ids[seen->position]);
 }
 
 static void fill_hot_page(json_t *json, const struct hot_page_row *page)
@@ -201,19 +213,7 @@ static void fill_hot_page(json_t *json, const struct hot_page_row *page)
 						: json_boolean(page->motion == MOTION_MOVING));
 	put_text(json, "motion", motions[page->motion]);
 	put_number(json, "looks_seen", page->looks_seen);
-
-	json_t *list = put_array(json, "sightings");
-
-	for (size_t i = 0; i < page->n_sightings; i++) {
-		const struct sighting *seen = &page->sightings[i];
-		json_t *sighting = add_object(list);
-
-		put_text(sighting, "time", format_iso8601(seen->time_us).text);
-		json_put(sighting, "block", json_integer(seen->block));
-		put_number(sighting, "place", seen->place);
-		put_number(sighting, "sessions", seen->sessions);
-		put_text(sighting, "position", page_position_ids[seen->position]);
-	}
+	PUT_LIST(json, "sightings", page->sightings, page->n_sightings, fill_sighting);
 }
 
 static void fill_index(json_t *json, const struct index_row *index)
@@ -280,13 +280,6 @@ static void fill_level(json_t *json, const struct load_level *level)
 	put_number(json, "throughput", level->throughput);
 	put_number(json, "seconds", level->seconds);
 }
-
-#define PUT_LIST(object, key, items, count, fill)                                                  \
-	do {                                                                                       \
-		json_t *list_ = put_array((object), (key));                                        \
-		for (size_t i_ = 0; i_ < (count); i_++)                                            \
-			(fill)(add_object(list_), &(items)[i_]);                                   \
-	} while (0)
 
 static void fill_scaling(json_t *json, const struct scaling *scaling)
 {

@@ -117,7 +117,7 @@ def test_ctrl_c_at_the_password_prompt_gives_the_echo_back(keytop, terminal):
     with Cluster(password="secret") as cluster:
         flags = " ".join(cluster.flags("watcher"))
         screen = terminal(f"trap : INT; '{keytop.path}' {flags}; echo status $?; sleep 600")
-        screen.wait_for("assword for user watcher:")
+        screen.wait_for("Password for user watcher on PostgreSQL:")
 
         def modes():
             return subprocess.check_output(["stty", "-a", "-F", screen.variable("pane_tty")],

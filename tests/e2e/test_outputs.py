@@ -98,7 +98,7 @@ def test_the_manual_has_every_field_and_metric(keytop, replay, incident):
     fields = keys_of(json.loads(replay("--json")))
     fields |= keys_of(json.loads(keytop.run("--compare", "--json", incident / "run.ktop").stdout))
     for name in ("json.c", "course.c"):
-        fields |= set(re.findall(r'put\w*\(\w+, "(\w+)"', (sources / name).read_text()))
+        fields |= set(re.findall(r'(?i)put\w*\(\w+, "(\w+)"', (sources / name).read_text()))
     metrics = {f"keytop_{name}" for name in
                re.findall(r'(?:begin|add_gauge)\(&?family, "(\w+)"',
                           (sources / "metrics.c").read_text())}

@@ -1,5 +1,6 @@
 """keytop -- COMMAND."""
 
+import gzip
 import json
 import re
 import signal
@@ -7,6 +8,8 @@ import signal
 import pytest
 
 from lab import wait_until
+
+ROWS = 20
 
 
 @pytest.mark.sanitize
@@ -50,13 +53,38 @@ def test_ctrl_c_ends_the_command_and_not_the_report(keytop, terminal, idle_clust
     screen.wait_for("Active sessions")
 
 
-@pytest.mark.load
-def test_rates_agree_with_pgbench(keytop, cluster):
-    rows = 20
+def test_a_client_that_comes_late_does_not_cut_the_span_short(keytop, cluster):
+    report = keytop.report(*cluster.flags(), "--", "sh", "-c", 'sleep 3; exec "$@"', "sh",
+                           cluster.bindir / "psql", *cluster.flags(), "-c", "select pg_sleep(0.3)")
+    assert report["window_s"] > 3
+
+
+def wrap_pgbench(keytop, cluster, *options, seconds):
+    """After a slow start. Returns what pgbench printed, and the report."""
     cluster.sql("create table orders (id bigserial primary key, v int)")
     bench = cluster.pgbench_command(
-        f"insert into orders (v) select g from generate_series(1, {rows}) g", 8, seconds=12)
-    done = keytop.run(*cluster.flags("watcher"), "--json", "--", *bench)
-    tps, report = float(re.search(r"tps = ([\d.]+)", done.stderr)[1]), json.loads(done.stdout)
+        f"insert into orders (v) select g from generate_series(1, {ROWS}) g", 8, *options,
+        seconds=seconds)
+    done = keytop.run(*cluster.flags("watcher"), "--json", "--record", "run.ktop", "--",
+                      "sh", "-c", 'sleep 2; exec "$@"', "sh", *bench)
+    return done.stderr, json.loads(done.stdout)
+
+
+@pytest.mark.sanitize
+def test_the_span_starts_when_the_clients_have_connected(keytop, cluster, tmp_path):
+    output, report = wrap_pgbench(keytop, cluster, "-R", "200", seconds=7)
+    times_ms = [line["t"] for line in map(json.loads, gzip.open(tmp_path / "run.ktop"))
+                if line["kind"] == "sample"]
+    assert report["window_s"] < (times_ms[-1] - times_ms[0]) / 1000 - 1
+    assert report == keytop.report("--replay", "run.ktop")
+    transactions = int(re.search(r"actually processed: (\d+)", output)[1])
+    assert report["rows_inserted_per_s"] * report["window_s"] == \
+        pytest.approx(transactions * ROWS, rel=0.25)
+
+
+@pytest.mark.load
+def test_rates_agree_with_pgbench(keytop, cluster):
+    output, report = wrap_pgbench(keytop, cluster, seconds=12)
+    tps = float(re.search(r"tps = ([\d.]+)", output)[1])
     assert report["commits_per_s"] == pytest.approx(tps, rel=0.05)
-    assert report["rows_inserted_per_s"] == pytest.approx(tps * rows, rel=0.05)
+    assert report["rows_inserted_per_s"] == pytest.approx(tps * ROWS, rel=0.05)
