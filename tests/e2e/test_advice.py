@@ -143,9 +143,9 @@ def test_the_suggested_query_shows_a_standby_that_lags(keytop, new_cluster):
 
 
 @pytest.mark.versions
-def test_the_suggested_fixes_lead_from_blindness_to_the_hot_leaf(keytop, new_cluster):
-    cluster = new_cluster(track_activities="off", track_counts="off")
+def test_the_suggested_fixes_lead_from_blindness_to_the_hot_leaf(keytop, cluster):
     page_queue(cluster)
+    cluster.reload(track_activities="off", track_counts="off")
     cluster.sql("drop extension pg_buffercache; revoke connect on database shop from public")
     applied = set()
 
