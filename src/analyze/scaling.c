@@ -13,8 +13,14 @@ enum {
 	OVER_SECONDS = 6,
 };
 
-/* A level holds the steps from its fewest sessions to this many times as many. */
-static const double level_factor = 1.5;
+/* A level holds the steps from its least load up to that times a factor, plus the sampling's blur.
+ */
+static const struct {
+	double factor, blur;
+} level_widths[GAUGE_COUNT] = { [GAUGE_CLIENTS] = { 1.3, 0 }, [GAUGE_SESSIONS] = { 1.5, 0.3 } };
+
+/* With fewer active sessions than this, the limit was more likely in the clients. */
+static const double least_busy_sessions = 2;
 
 /* Throughput within this share of the best is as good as the best: runs differ by that much. */
 static const double noise_share = 0.10;
@@ -27,73 +33,97 @@ static const double least_range_factor = 2.5;
 
 #define CANNOT_TELL "Cannot tell whether throughput has stopped rising: "
 
+/* A step of steady load, by one gauge. */
+struct point {
+	double load, throughput;
+	const struct step *step;
+};
+
+static int by_load(const void *a, const void *b)
+{
+	return compare_descending(((const struct point *)b)->load, ((const struct point *)a)->load);
+}
+
+static int by_throughput(const void *a, const void *b)
+{
+	return compare_descending(((const struct point *)a)->throughput,
+				  ((const struct point *)b)->throughput);
+}
+
 static int by_sessions(const void *a, const void *b)
 {
-	return compare_descending(((const struct step *)b)->sessions,
-				  ((const struct step *)a)->sessions);
+	return compare_descending(((const struct load_level *)b)->sessions,
+				  ((const struct load_level *)a)->sessions);
 }
 
-static int by_value(const void *a, const void *b)
+/* Reorders the points. Throughput is the mean of their middle half, which a stall does not move. */
+static struct load_level level_of(struct point *points, size_t count)
 {
-	return compare_descending(*(const double *)a, *(const double *)b);
-}
-
-/* Throughput is the mean of the steps' middle half, which a stall does not move. */
-static struct load_level level_of(const struct step *steps, size_t count, enum series metric)
-{
-	double *rates = xcalloc(count, sizeof(*rates));
 	struct load_level level = { 0 };
 	size_t outliers = count / 4;
 
+	qsort(points, count, sizeof(*points), by_throughput);
 	for (size_t i = 0; i < count; i++) {
-		rates[i] = metric == SERIES_COMMITS ? steps[i].commits_per_s : steps[i].rows_per_s;
-		level.sessions += steps[i].sessions / (double)count;
-		level.connections += steps[i].connections / (double)count;
-		level.seconds += (double)(steps[i].span.to - steps[i].span.from);
+		const struct step *step = points[i].step;
+
+		level.sessions += step->load[GAUGE_SESSIONS] / (double)count;
+		level.connections += step->load[GAUGE_CLIENTS] / (double)count;
+		level.seconds += (double)(step->span.to - step->span.from);
+		if (i >= outliers && i < count - outliers)
+			level.throughput += points[i].throughput / (double)(count - 2 * outliers);
 	}
-	qsort(rates, count, sizeof(*rates), by_value);
-	for (size_t i = outliers; i < count - outliers; i++)
-		level.throughput += rates[i] / (double)(count - 2 * outliers);
-	free(rates);
 	return level;
 }
 
-static void find_levels(struct scaling *scaling, struct workload *workload, struct arena *arena)
+/* Returns whether the levels are enough to judge by. */
+static bool find_levels(struct scaling *scaling, const struct workload *workload, enum gauge gauge,
+			struct arena *arena)
 {
-	struct step *steps = workload->steps;
-	size_t count = workload->n_steps;
+	struct point *points = xcalloc(workload->n_steps + 1, sizeof(*points));
+	struct load_level *levels = NULL;
+	size_t count = 0, n_levels = 0;
 
-	scaling->span = workload->sample.span;
-	for (size_t i = 0; i < count; i++)
-		scaling->span = (struct span){ MIN(scaling->span.from, steps[i].span.from),
-					       MAX(scaling->span.to, steps[i].span.to) };
-	if (count > 0)
-		qsort(steps, count, sizeof(*steps), by_sessions);
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && steps[end].sessions <= steps[first].sessions * level_factor)
-			end++;
+	for (size_t i = 0; i < workload->n_steps; i++) {
+		const struct step *step = &workload->steps[i];
+		double throughput =
+			scaling->metric == SERIES_COMMITS ? step->commits_per_s : step->rows_per_s;
 
-		struct load_level level = level_of(steps + first, end - first, scaling->metric);
-
-		if (level.seconds >= LEAST_LEVEL_SECONDS && level.throughput > 0)
-			*ARENA_APPEND(arena, scaling->levels, scaling->n_levels) = level;
+		if (step->steady[gauge] && throughput > 0)
+			points[count++] = (struct point){ step->load[gauge], throughput, step };
 	}
+	qsort(points, count, sizeof(*points), by_load);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		double most =
+			points[first].load * level_widths[gauge].factor + level_widths[gauge].blur;
+
+		do
+			end++;
+		while (end < count && points[end].load <= most);
+
+		struct load_level level = level_of(points + first, end - first);
+
+		if (level.seconds >= LEAST_LEVEL_SECONDS)
+			*ARENA_APPEND(arena, levels, n_levels) = level;
+	}
+	free(points);
+	if (n_levels > 0)
+		qsort(levels, n_levels, sizeof(*levels), by_sessions);
+	scaling->levels = levels;
+	scaling->n_levels = n_levels;
+	return n_levels >= LEAST_LEVELS &&
+	       levels[n_levels - 1].sessions > levels[0].sessions * least_range_factor;
 }
 
-/* Whole sessions, unless that would make two light loads look alike. */
-static const char *sessions_of(const struct load_level *level, struct arena *arena)
-{
-	return arena_printf(arena, "%.*f", level->sessions < 0.95, level->sessions);
-}
-
-/* "218k rows/s with 8 sessions, 190k with 32" */
+/* "218k rows/s at 8, 190k at 32" */
 static const char *two_levels(const struct scaling *scaling, const struct load_level *lower,
 			      const struct load_level *higher, struct arena *arena)
 {
+	/* In whole sessions, two light loads would look alike. */
 	return arena_printf(
-		arena, "%s %s/s with %s active, %s with %s", format_count(lower->throughput).text,
-		scaling->metric == SERIES_COMMITS ? "commits" : "rows", sessions_of(lower, arena),
-		format_count(higher->throughput).text, sessions_of(higher, arena));
+		arena, "%s %s/s at %.*f, %s at %.*f", format_count(lower->throughput).text,
+		scaling->metric == SERIES_COMMITS ? "commits" : "rows", lower->sessions < 2,
+		lower->sessions, format_count(higher->throughput).text, higher->sessions < 2,
+		higher->sessions);
 }
 
 static void judge_levels(struct scaling *scaling, bool over, struct arena *arena)
@@ -116,6 +146,8 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 	    !(top->connections - bottom->connections >= (top->sessions - bottom->sessions) / 2)) {
 		scaling->summary = CANNOT_TELL "more sessions were active at times, but no more "
 					       "clients came.";
+	} else if (knee != top && top->sessions < least_busy_sessions) {
+		scaling->summary = CANNOT_TELL "the clients never kept the server busy.";
 	} else if (top->sessions >= knee->sessions * plateau_factor) {
 		scaling->result = SCALING_CEILING;
 		scaling->ceiling_sessions = knee->sessions;
@@ -126,7 +158,7 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 	} else if (knee == top) {
 		scaling->result = SCALING_RISING;
 		scaling->summary =
-			arena_printf(arena, "%s %s still rising with more sessions: %s.", subject,
+			arena_printf(arena, "%s %s still rising with active sessions: %s.", subject,
 				     over ? "was" : "is", two_levels(scaling, top - 1, top, arena));
 	} else {
 		scaling->summary =
@@ -149,13 +181,12 @@ static struct scaling judge(const struct timeline *timeline, struct span span, i
 
 	struct workload workload = workload_find(timeline, timeline_clip(timeline, span), focus);
 
-	scaling.metric = scaling_metric(timeline, workload.sample.span);
-	find_levels(&scaling, &workload, arena);
+	scaling.metric = scaling_metric(timeline, workload.sample);
+	scaling.span = workload.span;
+	if (find_levels(&scaling, &workload, GAUGE_CLIENTS, arena) ||
+	    find_levels(&scaling, &workload, GAUGE_SESSIONS, arena))
+		judge_levels(&scaling, focus - workload.span.to >= OVER_SECONDS, arena);
 	free(workload.steps);
-	if (scaling.n_levels >= LEAST_LEVELS &&
-	    scaling.levels[scaling.n_levels - 1].sessions >=
-		    scaling.levels[0].sessions * least_range_factor)
-		judge_levels(&scaling, focus - workload.sample.span.to >= OVER_SECONDS, arena);
 	return scaling;
 }
 

@@ -23,7 +23,7 @@ struct scaling {
 	const char *summary;	   /* one sentence */
 	struct load_level *levels; /* by rising sessions */
 	size_t n_levels;
-	struct span span; /* from the first to the last second of those levels */
+	struct span span; /* of the workload that was judged; empty if there is none */
 };
 
 /*

@@ -15,7 +15,7 @@ static const double least_sessions = 0.2;
 /* More than the housekeeping of an idle server. */
 static const double least_commits_per_s = 20;
 
-/* Sessions that differ by no more than this factor are the same load. */
+/* Loads that differ by no more than this factor are the same. */
 static const double steady_factor = 1.35;
 
 /* Transactions that differ in size by more than this factor are other work. */
@@ -35,15 +35,31 @@ struct traits {
 	double cause_sessions[CAUSE_COUNT];
 };
 
+static bool alike(double a, double b)
+{
+	return is_known(a + b) && MAX(a, b) <= MIN(a, b) * steady_factor + least_sessions;
+}
+
 static struct step step_of(const struct timeline *timeline, struct span span)
 {
-	return (struct step){
+	struct span step_before = { 2 * span.from - span.to, span.from };
+	struct span second_before = { span.from - 1, span.from };
+	double clients = timeline_value(timeline, SERIES_CONNECTIONS, span);
+	double sessions = timeline_value(timeline, SERIES_SESSIONS, span);
+	struct step step = {
 		.span = span,
-		.sessions = timeline_value(timeline, SERIES_SESSIONS, span),
-		.connections = timeline_value(timeline, SERIES_CONNECTIONS, span),
+		.load = { [GAUGE_CLIENTS] = clients, [GAUGE_SESSIONS] = sessions },
 		.rows_per_s = timeline_value(timeline, SERIES_ROWS_WRITTEN, span),
 		.commits_per_s = timeline_value(timeline, SERIES_COMMITS, span),
 	};
+
+	step.steady[GAUGE_CLIENTS] =
+		is_known(sessions) &&
+		alike(clients, timeline_value(timeline, SERIES_CONNECTIONS, second_before));
+	step.steady[GAUGE_SESSIONS] =
+		sessions >= least_sessions &&
+		alike(sessions, timeline_value(timeline, SERIES_SESSIONS, step_before));
+	return step;
 }
 
 static struct traits traits_of(const struct timeline *timeline, struct span span)
@@ -58,15 +74,6 @@ static bool is_idle(const struct timeline *timeline, struct span span)
 {
 	return !(timeline_value(timeline, SERIES_SESSIONS, span) >= least_sessions) &&
 	       !(timeline_value(timeline, SERIES_COMMITS, span) >= least_commits_per_s);
-}
-
-static bool is_steady(const struct timeline *timeline, const struct step *step)
-{
-	struct span previous = { 2 * step->span.from - step->span.to, step->span.from };
-	double now = step->sessions, before = timeline_value(timeline, SERIES_SESSIONS, previous);
-
-	return now >= least_sessions && is_known(before) &&
-	       MAX(now, before) <= MIN(now, before) * steady_factor + least_sessions;
 }
 
 static double transaction_size(const struct step *step)
@@ -98,12 +105,14 @@ static bool is_other_work(const struct traits *a, const struct traits *b)
 /* A queue does not go away as sessions are added, unless something was changed. */
 static bool queue_is_gone(const struct traits *from, const struct traits *in)
 {
-	if (!(from->step.sessions <= in->step.sessions * steady_factor))
+	double sessions = from->step.load[GAUGE_SESSIONS];
+
+	if (!(sessions <= in->step.load[GAUGE_SESSIONS] * steady_factor))
 		return false;
 	for (enum wait_cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		double queue = from->cause_sessions[cause];
 
-		if (cause != CAUSE_CPU && queue >= MAX(from->step.sessions / 2, least_queue))
+		if (cause != CAUSE_CPU && queue >= MAX(sessions / 2, least_queue))
 			return in->cause_sessions[cause] < queue * gone_share;
 	}
 	return false;
@@ -127,10 +136,12 @@ static void gather(struct workload *workload, const struct timeline *timeline,
 
 		struct traits traits = traits_of(timeline, here);
 
-		if (is_other_work(&traits, sample) || !is_steady(timeline, &traits.step))
+		if (is_other_work(&traits, sample))
 			continue;
 		if (!queue_is_gone(&traits, sample) && !queue_is_gone(sample, &traits)) {
 			workload->steps[workload->n_steps++] = traits.step;
+			workload->span.from = MIN(workload->span.from, here.from);
+			workload->span.to = MAX(workload->span.to, here.to);
 			contrary = 0;
 		} else if (++contrary == TELLING_STEPS) {
 			return;
@@ -151,7 +162,9 @@ struct workload workload_find(const struct timeline *timeline, struct span span,
 
 	int64_t start = MAX(end - TELLING_STEPS * length, span.from);
 	struct traits sample = traits_of(timeline, (struct span){ start, end });
-	struct workload workload = { sample.step, xcalloc(MOST_STEPS, sizeof(struct step)), 0 };
+	struct workload workload = { .span = sample.step.span,
+				     .sample = sample.step.span,
+				     .steps = xcalloc(MOST_STEPS, sizeof(struct step)) };
 
 	/* A stall is no level of any load. */
 	if (sample.step.rows_per_s > 0 || sample.step.commits_per_s > 0) {

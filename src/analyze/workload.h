@@ -4,16 +4,25 @@
 
 #include "analyze/timeline.h"
 
+/* The ways to tell how hard the server was driven. */
+enum gauge {
+	GAUGE_CLIENTS,	/* connected: exact, where a test adds clients in steps */
+	GAUGE_SESSIONS, /* active: sampled, but it also serves behind a pool */
+	GAUGE_COUNT
+};
+
 /* Averages over a few seconds. */
 struct step {
 	struct span span;
-	double sessions, connections;
+	double load[GAUGE_COUNT];
+	bool steady[GAUGE_COUNT]; /* the load was the same just before */
 	double rows_per_s, commits_per_s;
 };
 
 struct workload {
-	struct step sample; /* what the steps are like; all 0 if the server was idle throughout */
-	struct step *steps; /* those of steady load, in no order; the caller's to free */
+	struct span span;   /* from its first step to its last; empty if the server was idle */
+	struct span sample; /* the seconds by which it is known */
+	struct step *steps; /* in no order; the caller's to free */
 	size_t n_steps;
 };
 

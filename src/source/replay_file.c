@@ -13,7 +13,12 @@
 #define RANGE_SLACK_US (86400 * SECOND_US)
 
 enum {
-	LINES_PER_PROGRESS = 256
+	LINES_PER_PROGRESS = 256,
+	/* What a damaged header can fall apart into. */
+	MOST_HEADER_PIECES = 16,
+	/* Of zipped bytes, one in 256 is a line feed, and as few of those follow a carriage return.
+	 */
+	TELLING_LINE_FEEDS = 3,
 };
 
 static ssize_t read_at(int fd, void *bytes, size_t length, int64_t offset)
@@ -43,20 +48,33 @@ static ssize_t read_file(void *context, void *bytes, size_t length, int64_t offs
 	return got;
 }
 
-/* A pipe cannot be read twice, so it is copied to a file without a name. */
-static bool spool(struct replay *replay)
+/*
+ * Goes on with a copy of the rest of the input, in a file without a name. If it is to be mended,
+ * the copy lacks the carriage return before each line feed.
+ */
+static bool spool(struct replay *replay, bool mend)
 {
 	FILE *copy = tmpfile();
 	char bytes[16384];
+	bool held = false;
 	ssize_t length;
 
 	if (!copy)
 		return false;
-	do
-		length = read(replay->fd, bytes, sizeof(bytes));
-	while (length > 0 && fwrite(bytes, (size_t)length, 1, copy) == 1);
+	while ((length = read(replay->fd, bytes, sizeof(bytes))) > 0 && !ferror(copy)) {
+		for (ssize_t i = 0; i < length; i++) {
+			if (held && bytes[i] != '\n')
+				(void)putc_unlocked('\r', copy);
+			held = mend && bytes[i] == '\r';
+			if (!held)
+				(void)putc_unlocked(bytes[i], copy);
+		}
+	}
+	if (held)
+		(void)putc('\r', copy);
 
-	bool copied = length == 0 && fflush(copy) == 0 && dup2(fileno(copy), replay->fd) >= 0;
+	bool copied = length == 0 && fseek(copy, 0, SEEK_SET) == 0 && !ferror(copy) &&
+		      dup2(fileno(copy), replay->fd) >= 0;
 	int cause = errno;
 
 	(void)fclose(copy);
@@ -64,13 +82,33 @@ static bool spool(struct replay *replay)
 	return copied;
 }
 
+/* Whether it was given Windows line ends while zipped, as by a transfer in text mode. */
+static bool was_sent_as_text(int fd)
+{
+	unsigned char bytes[16384];
+	ssize_t length = read_at(fd, bytes, sizeof(bytes), 0);
+	int line_feeds = 0;
+
+	if (length < 0 || !starts_as_gzip(bytes, (size_t)length))
+		return false;
+	for (ssize_t i = 1; i < length; i++) {
+		if (bytes[i] == '\n' && bytes[i - 1] != '\r')
+			return false;
+		line_feeds += bytes[i] == '\n';
+	}
+	return line_feeds >= TELLING_LINE_FEEDS;
+}
+
 static bool measure(struct replay *replay, struct error *err)
 {
 	struct stat status;
 	bool readable = fstat(replay->fd, &status) == 0;
 
+	/* A pipe cannot be read twice. */
 	if (readable && S_ISFIFO(status.st_mode))
-		readable = spool(replay) && fstat(replay->fd, &status) == 0;
+		readable = spool(replay, false) && fstat(replay->fd, &status) == 0;
+	if (readable && S_ISREG(status.st_mode) && was_sent_as_text(replay->fd))
+		readable = spool(replay, true) && fstat(replay->fd, &status) == 0;
 	if (!readable)
 		return error_set_errno(err, "cannot read %s", replay->path);
 	if (!S_ISREG(status.st_mode))
@@ -106,12 +144,19 @@ static bool read_header(struct replay *replay, struct error *err)
 	replay->reader = reader_new((struct input){ read_file, replay },
 				    starts_as_gzip(start, sizeof(start)));
 
-	enum read_status status = reader_next(replay->reader, &line, err);
+	enum read_status status;
+	int pieces = 0;
 
+	do
+		status = reader_next(replay->reader, &line, err);
+	while (status == READ_LINE && line->kind != LINE_HEADER && line->kind != LINE_RECORD &&
+	       reader_flaws(replay->reader)->damaged && ++pieces < MOST_HEADER_PIECES);
 	if (status == READ_REFUSED)
 		return error_set(err, "%s is not a keytop recording: %s", replay->path,
 				 err->message);
-	if (status == READ_END || line->kind != LINE_HEADER)
+	/* A record that follows damage shows a recording whose header was hit. */
+	if (status == READ_END ||
+	    (line->kind != LINE_HEADER && (line->kind != LINE_RECORD || !pieces)))
 		return error_set(err,
 				 "%s is not a keytop recording: it does not start with a header",
 				 replay->path);
@@ -181,6 +226,7 @@ bool replay_index(struct replay *replay, const struct replay_observer *observer,
 	const struct line *line;
 
 	observer = observer ? observer : &nobody;
+	replay_seek(replay, 0);
 	reader_keep_bookmarks(replay->reader, &replay->bookmarks);
 	for (size_t n = 0; (status = reader_next(replay->reader, &line, err)) == READ_LINE; n++) {
 		if (line->kind == LINE_RECORD) {
@@ -189,7 +235,7 @@ bool replay_index(struct replay *replay, const struct replay_observer *observer,
 			from_us = from_us ? from_us : line->from_us;
 			to_us = MAX(to_us, line->to_us);
 		} else if (line->kind == LINE_HEADER) {
-			/* Another recording was appended, and the whole runs on to its end. */
+			/* If another recording was appended, the whole runs on to its end. */
 			if (!check_version(replay, line, err))
 				return false;
 			to_us = 0;

@@ -76,6 +76,26 @@ TEST(seeking_lands_on_the_record_however_the_file_was_repacked)
 	buffer_free(&windows);
 }
 
+TEST(windows_line_ends_are_taken_out_of_a_zipped_file)
+{
+	struct buffer sent = { 0 };
+
+	tape_record("whole.gz", 3000);
+
+	struct buffer whole = tape_read("whole.gz");
+
+	for (size_t i = 0; i < whole.length; i++) {
+		if (whole.bytes[i] == '\n')
+			buffer_add_char(&sent, '\r');
+		buffer_add_char(&sent, whole.bytes[i]);
+	}
+	assert_true(sent.length > whole.length);
+	tape_write("sent.gz", sent.bytes, sent.length);
+	assert_seeks("sent.gz", 3000);
+	buffer_free(&whole);
+	buffer_free(&sent);
+}
+
 TEST(a_file_cut_anywhere_gives_what_is_left_with_a_warning)
 {
 	tape_record("whole.gz", 60);
@@ -113,7 +133,8 @@ TEST(a_damaged_byte_costs_at_most_its_member)
 
 	struct buffer bytes = tape_read("whole.gz");
 
-	for (size_t at = 120; at < bytes.length; at += 151) {
+	/* The first two bytes are what tells a zipped file. */
+	for (size_t at = 2; at < bytes.length; at += at < 120 ? 9 : 151) {
 		int count = 0;
 
 		bytes.bytes[at] ^= 0x55;
@@ -170,6 +191,7 @@ TEST(what_is_no_recording_is_refused_by_name)
 	static const char *const cases[][2] = {
 		{ "", "it is empty" },
 		{ "hello\n", "is not a keytop recording" },
+		{ "{\"t\":5,\"kind\":\"sample\"}\n", "does not start with a header" },
 		{ "{\"kind\":\"header\"}\n", "is not a keytop recording" },
 		{ "\x1F\x8B\x08garbage", "is not a keytop recording" },
 		{ "\xFF\xFE{", "UTF-16" },
@@ -314,6 +336,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(seeking_lands_on_the_record_however_the_file_was_repacked),
+		cmocka_unit_test(windows_line_ends_are_taken_out_of_a_zipped_file),
 		cmocka_unit_test(a_file_cut_anywhere_gives_what_is_left_with_a_warning),
 		cmocka_unit_test(a_damaged_byte_costs_at_most_its_member),
 		cmocka_unit_test(a_bad_line_costs_only_itself),

@@ -222,6 +222,33 @@ TEST(flat_throughput_is_a_ceiling_only_if_more_clients_came)
 	}
 }
 
+TEST(clients_tell_the_levels_where_convoys_make_the_sessions_swing)
+{
+	struct load_test test = begin();
+
+	for (int clients = 4; clients <= 64; clients *= 4) {
+		test.connections = clients;
+		for (int swing = 0; swing < 4; swing++)
+			run(&test, 2, clients * (swing % 2 ? 0.8 : 0.2), MIN(clients, 16) * 5000);
+	}
+	assert_int_equal(judge(&test).n_levels, 3);
+	assert_near(judge(&test).ceiling_sessions, 8, 3);
+	end(&test);
+}
+
+TEST(a_limit_in_the_clients_is_no_ceiling_of_the_server)
+{
+	struct load_test test = begin();
+
+	for (int clients = 4; clients <= 64; clients *= 4) {
+		test.connections = clients;
+		run(&test, 20, clients / 64.0, 50000);
+	}
+	assert_int_equal(judge(&test).result, SCALING_UNKNOWN);
+	assert_contains(judge(&test).summary, "never kept the server busy");
+	end(&test);
+}
+
 TEST(phases_are_compared_with_the_first_that_had_a_load)
 {
 	struct load_test test = begin();
@@ -284,6 +311,8 @@ int main(void)
 		cmocka_unit_test(a_range_is_judged_by_its_heaviest_workload),
 		cmocka_unit_test(one_load_with_a_stall_and_a_burst_is_one_level),
 		cmocka_unit_test(flat_throughput_is_a_ceiling_only_if_more_clients_came),
+		cmocka_unit_test(clients_tell_the_levels_where_convoys_make_the_sessions_swing),
+		cmocka_unit_test(a_limit_in_the_clients_is_no_ceiling_of_the_server),
 		cmocka_unit_test(phases_are_compared_with_the_first_that_had_a_load),
 		cmocka_unit_test(idle_time_around_a_load_is_not_slowness_but_a_stall_is),
 	};
