@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import resource
 import subprocess
 from pathlib import Path
@@ -14,6 +15,7 @@ from lab import Cluster, wait_until
 ROOT = Path(__file__).resolve().parents[2]
 RECORDINGS = Path(__file__).parent / "recordings"
 SERIAL = RECORDINGS / "v1-postgresql.ktop"
+INCIDENT = RECORDINGS / "v1-incident.ktop"
 
 TABLE = "create table orders (id bigserial primary key, note text)"
 INSERT = "insert into orders (note) values ('')"
@@ -106,6 +108,10 @@ def test_a_full_disk_is_reported_and_leaves_a_whole_recording(keytop, idle_clust
                    "active_sessions": 17.7, "rows_inserted_per_s": 152000,
                    "top_wait": "LWLock:BufferContent", "id": "rightmost_leaf",
                    "object": "public.orders_pkey"}),
+    # From the stand-in for SQL Server, for the timed waits that PostgreSQL lacks.
+    ("v1-mssql.ktop", {"engine": "mssql", "window_s": 8.035, "active_sessions": 55.3,
+                       "rows_inserted_per_s": 20759, "top_wait": "PAGELATCH_EX",
+                       "id": "rightmost_leaf", "object": "dbo.orders.PK_orders"}),
 ])
 def test_version_1_opens_for_ever(keytop, name, expected):
     """These files are never recorded anew."""
@@ -114,6 +120,21 @@ def test_version_1_opens_for_ever(keytop, name, expected):
     found = {**report, **report["verdict"], "top_wait": report["waits"][0]["name"]}
     assert {key: found[key] for key in expected} == pytest.approx(expected, rel=0.005)
     assert not done.stderr
+
+
+@pytest.mark.sanitize
+def test_version_1_keeps_its_marks_outages_and_densities(keytop):
+    report = keytop.report("--replay", INCIDENT, "--from", "deploy")
+    assert (report["window_s"], report["verdict"]["id"]) == (17.177, "row_lock")
+    assert report["indexes"][0]["leaf_density"] == 0.888
+    down = keytop.run("--replay", INCIDENT, "--report", "--from", "+7", "--to", "+11").stdout
+    assert "Not connected" in down and "Connection refused" in down
+
+
+def test_the_recordings_of_version_1_hold_every_kind_of_line():
+    manual = (ROOT / "man" / "keytop-recording.5").read_text()
+    kept = {line["kind"] for path in RECORDINGS.glob("v1-*") for line in lines_of(path)}
+    assert kept == set(re.findall(r"^\.Ss ([a-z]+)$", manual, re.MULTILINE))
 
 
 def test_a_recording_survives_jq_windows_and_a_pipe(keytop, tmp_path):
