@@ -1,5 +1,7 @@
 #include "ui/flow.h"
 
+#include <string.h>
+
 #include "util/text.h"
 
 struct pen flow_line(struct flow *flow)
@@ -103,5 +105,9 @@ void flow_sql(struct flow *flow, int indent, const char *sql)
 		lead = arena_printf(&flow->area.canvas->scratch, "%*s[%d]", indent, "",
 				    flow->n_sql);
 	}
+	/* Each statement starts a line. */
+	for (const char *end; (end = strstr(sql, "; ")); sql = end + 2, lead = NULL)
+		flow_item(flow, indent + 4, INK_FAINT, lead, INK_ACCENT,
+			  arena_bytes(&flow->area.canvas->scratch, sql, (size_t)(end - sql) + 1));
 	flow_item(flow, indent + 4, INK_FAINT, lead, INK_ACCENT, sql);
 }

@@ -31,7 +31,7 @@ static const struct column columns[] = {
 	[COMMIT_WAIT] = { "WAIT/COMMIT", COLUMN_NUMBER, 0, 5 },
 	[ROW_LOG] = { "LOG/ROW", COLUMN_NUMBER, 0, 6 },
 	[COMMIT_LOG] = { "LOG/COMMIT", COLUMN_NUMBER, 0, 6 },
-	[VERDICT] = { "VERDICT", COLUMN_TEXT, 16, 4 },
+	[VERDICT] = { "VERDICT", COLUMN_TEXT, 20, 4 },
 };
 
 static struct field field_change(const struct frame *frame, const struct phase *phase)

@@ -45,6 +45,16 @@ struct axis axis_make(const struct frame *frame, int columns)
 	return axis;
 }
 
+struct axis axis_tail(struct axis axis, int columns)
+{
+	int dropped = MAX(axis.columns - columns, 0);
+
+	axis.columns -= dropped;
+	axis.span.from += (int64_t)dropped * axis.step;
+	axis.cursor = MAX(axis.cursor - dropped, -1);
+	return axis;
+}
+
 struct span axis_column(const struct axis *axis, int column)
 {
 	int64_t from = axis->span.from + (int64_t)column * axis->step;

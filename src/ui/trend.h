@@ -27,6 +27,9 @@ int axis_step(int zoom);
 /* Pans the viewport as far as is needed to keep the moment shown in sight. */
 struct axis axis_make(const struct frame *frame, int columns);
 
+/* Its last columns. */
+struct axis axis_tail(struct axis axis, int columns);
+
 struct span axis_column(const struct axis *axis, int column);
 
 /* Times of day, marks and the cursor. */

@@ -52,8 +52,9 @@ static void gather(struct listing *listing)
 /* All on one scale, and ending where the chart above does. */
 static void paint(const struct listing *listing, const struct row *row, struct pen pen)
 {
-	struct axis axis = axis_make(listing->frame, pen_room(&pen));
-	double top = stack_scale(trend_of_series(&axis, SERIES_SESSIONS).peak);
+	struct axis chart = axis_make(listing->frame, pen.end - STACK_SCALE_COLUMNS);
+	struct axis axis = axis_tail(chart, pen_room(&pen));
+	double top = stack_scale(trend_of_series(&chart, SERIES_SESSIONS).peak);
 
 	if (!row) {
 		pen_text(&pen, STYLE_HEADING, "TREND");
