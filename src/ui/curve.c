@@ -34,6 +34,8 @@ static void read_dots(const struct frame *frame, struct plot *plot)
 	const struct timeline *timeline = frame->scene->timeline;
 	struct span all = timeline ? timeline_extent(timeline) : (struct span){ 0 };
 
+	/* An earlier workload's dots say nothing about this one's curve. */
+	all.from = MAX(all.from, frame->report->scaling.span.from);
 	all.to = MIN(all.to, frame->report->time_us / SECOND_US);
 	int64_t step = MAX(DOT_SECONDS, (all.to - all.from) / MOST_DOTS + 1);
 

@@ -86,7 +86,7 @@ static void draw_chart(const struct frame *frame, struct area area)
 	struct area below = area_take_bottom(&area, 2);
 
 	pen_skip(&pen, 1);
-	pen_printf(&pen, STYLE_BOLD, "%s active",
+	pen_printf(&pen, STYLE_BOLD, "Active %s",
 		   format_sessions(frame->report->active_sessions).text);
 	pen_skip(&pen, 2);
 	pen_append_right(

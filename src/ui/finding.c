@@ -59,10 +59,12 @@ void finding_draw_line(const struct frame *frame, struct pen pen)
 
 	pen.end -= kept;
 	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
-	if (canvas_measure(pen.canvas, in_database(frame)) < pen_room(&pen))
-		pen_printf(&pen, INK_PLAIN, " %s", in_database(frame));
+	pen_skip(&pen, 1);
+	if (canvas_measure(pen.canvas, in_database(frame)) <= pen_room(&pen))
+		pen_text(&pen, INK_PLAIN, in_database(frame));
 	pen.end += kept;
-	pen_printf(&pen, INK_FAINT, " %s", status);
+	pen_skip(&pen, 1);
+	pen_text(&pen, INK_FAINT, status);
 }
 
 static int summary_lines(const struct frame *frame, int columns)
@@ -299,8 +301,8 @@ void probe_describe(const struct probe_state *probe, struct flow *flow)
 {
 	size_t length = probe->fix ? strlen(probe->fix) : 0;
 
-	flow_printf(flow, INK_PLAIN, "No %s: %s", probe_title(probe, &flow->area.canvas->scratch),
-		    probe->reason);
+	flow_printf(flow, INK_PLAIN, "Cannot see %s: %s",
+		    probe_title(probe, &flow->area.canvas->scratch), probe->reason);
 	if (length > 0 && probe->fix[length - 1] == ';')
 		flow_sql(flow, 3, probe->fix);
 	else

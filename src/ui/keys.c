@@ -331,7 +331,7 @@ static void ask_scan(struct stroke *stroke, int unused)
 	(void)unused;
 	show(stroke->dashboard, VIEW_PAGES, SHEET_NONE);
 	prompt_open(prompt, PROMPT_CONSENT, "Look at pages now? y/n", COMMAND_SCAN_PAGES);
-	prompt->warning = probe ? arena_printf(&prompt->arena, "keytop does not look unasked: %s",
+	prompt->warning = probe ? arena_printf(&prompt->arena, "keytop is not looking at pages: %s",
 					       probe->reason)
 				: "One look will be made now, outside keytop's budget.";
 }

@@ -1,10 +1,13 @@
 /* Throughput against active sessions, and the phases between marks side by side. */
+#include <stdio.h>
+
 #include "analyze/phases.h"
 #include "ui/curve.h"
 #include "ui/finding.h"
 #include "ui/view.h"
 
 #define DETAIL_ROWS 12
+#define LEAST_SESSIONS 0.05
 
 enum {
 	NAME,
@@ -33,6 +36,16 @@ static const struct column columns[] = {
 	[COMMIT_LOG] = { "LOG/COMMIT", COLUMN_NUMBER, 0, 6 },
 	[VERDICT] = { "VERDICT", COLUMN_TEXT, 20, 4 },
 };
+
+/* A row costs microseconds, which a duration would round away. */
+static struct label format_wait_ms(double ms)
+{
+	struct label label = format_duration(ms / 1000);
+
+	if (ms > 0 && ms < 0.9995)
+		(void)snprintf(label.text, sizeof(label.text), "%.*f us", ms < 0.00995, ms * 1000);
+	return label;
+}
 
 static struct field field_change(const struct frame *frame, const struct phase *phase)
 {
@@ -70,11 +83,35 @@ static void gather(struct listing *listing)
 			field_number(frame, phase->throughput, format_count);
 		fields[CHANGE] = field_change(frame, phase);
 		fields[commits ? COMMIT_WAIT : ROW_WAIT] =
-			field_number(frame, phase->cost.wait_ms / 1000, format_duration);
+			field_number(frame, phase->cost.wait_ms, format_wait_ms);
 		fields[commits ? COMMIT_LOG : ROW_LOG] =
 			field_number(frame, phase->cost.log_bytes, format_bytes);
 		fields[VERDICT] = field_text(verdict_title(phase->verdict.id));
 		fields[VERDICT].style = finding_ink(phase->verdict.id);
+	}
+}
+
+/* The largest first. */
+static void describe_causes(const struct phase *phase, enum metric metric, struct flow *flow)
+{
+	bool shown[CAUSE_COUNT] = { false };
+
+	flow_heading(flow, metric == METRIC_ROWS ? "SESSIONS    WAIT/ROW  CAUSE"
+						 : "SESSIONS WAIT/COMMIT  CAUSE");
+	for (;;) {
+		int top = -1;
+
+		for (int cause = 0; cause < CAUSE_COUNT; cause++)
+			if (!shown[cause] &&
+			    phase->cause_sessions[cause] >=
+				    (top < 0 ? LEAST_SESSIONS : phase->cause_sessions[top]))
+				top = cause;
+		if (top < 0)
+			return;
+		shown[top] = true;
+		flow_printf(flow, INK_PLAIN, "%8s %11s  %s",
+			    format_sessions(phase->cause_sessions[top]).text,
+			    format_wait_ms(phase->cost.cause_ms[top]).text, wait_cause_title(top));
 	}
 }
 
@@ -92,18 +129,12 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 		flow_fact(flow, "Change", "%s, against the baseline; noise could explain %.0f%%",
 			  row->fields[CHANGE].text, phase->change.noise_pct);
 	FLOW_FIGURES(flow, arena_printf(frame->arena, "Each %s", metric_unit(metric)),
-		     { "", phase->cost.wait_ms / 1000, format_duration, " of waiting" },
+		     { "", phase->cost.wait_ms, format_wait_ms, " of waiting" },
 		     { "", phase->cost.log_bytes, format_bytes, " of log" });
 	flow_fact(flow, "Verdict", "%s%s%s", verdict_title(phase->verdict.id),
 		  phase->verdict.object ? " on " : "",
 		  phase->verdict.object ? phase->verdict.object : "");
-	flow_heading(flow, "SESSIONS      EACH  CAUSE");
-	for (int cause = 0; cause < CAUSE_COUNT; cause++)
-		if (phase->cause_sessions[cause] >= 0.05)
-			flow_printf(flow, INK_PLAIN, "%8s  %8s  %s",
-				    format_sessions(phase->cause_sessions[cause]).text,
-				    format_duration(phase->cost.cause_ms[cause] / 1000).text,
-				    wait_cause_title(cause));
+	describe_causes(phase, metric, flow);
 }
 
 static void explain_empty(const struct frame *frame, struct flow *flow)

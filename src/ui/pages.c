@@ -159,7 +159,7 @@ static void explain_empty(const struct frame *frame, struct flow *flow)
 	const struct probe_state *probe = probe_unavailable(report, PROBE_NAME_PAGES);
 
 	if (probe) {
-		flow_text(flow, INK_WARNING, "keytop cannot look at pages.");
+		flow_text(flow, INK_WARNING, "keytop is not looking at pages.");
 		probe_describe(probe, flow);
 	} else if (report->looks > 0) {
 		flow_printf(flow, INK_PLAIN, "No page was crowded in the last %d look%s.",

@@ -162,8 +162,9 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 	FLOW_FIGURES(flow, "Age", { "statement ", session->statement_s, format_duration, "" },
 		     { "transaction ", session->transaction_s, format_duration, "" });
 	describe_blocking(frame, row->item, flow);
-	flow_fact(flow, session->wait ? "Running" : "Last ran", "%s",
-		  or_unknown(session->statement));
+	flow_fact(flow,
+		  session->wait || same_text(session->state, "active") ? "Running" : "Last ran",
+		  "%s", or_unknown(session->statement));
 }
 
 static void explain_empty(const struct frame *frame, struct flow *flow)

@@ -105,13 +105,20 @@ void strip_draw(const struct frame *frame, const struct hot_page_row *heat, stru
 		    to_seconds(now_us - sighting->time_us) <= frame->report->window_s)
 			strip_add(&strip, place_of(heat, sighting), sighting->sessions);
 	}
+	bool placed = strip.most > 0;
+	/* A stray pin must not stand as tall as the crowd on another row. */
+	double crowd = heat->sessions;
+
+	for (size_t i = 0; i < frame->report->n_hot_pages; i++)
+		crowd = fmax(crowd, frame->report->hot_pages[i].sessions);
+	strip.most *= sqrt(crowd / heat->sessions);
 	/* A split puts an inner leaf at the end of the file, where it would pass for an append. */
 	if (heat->position == POSITION_INTERIOR &&
 	    (heat->motion == MOTION_MOVING || heat->motion == MOTION_UNKNOWN))
 		write_across(pen, class_ink(CLASS_PAGE_LATCH), " inside ");
 	else if (heat->kind == OBJECT_SEQUENCE)
 		write_across(pen, class_ink(CLASS_PAGE_LATCH), " only page ");
-	else if (strip.most > 0)
+	else if (placed)
 		paint(&strip, heat, pen);
 	else
 		write_across(pen, INK_FAINT, " not known ");

@@ -364,7 +364,7 @@ static void draw_scroll_bar(struct area area, int top, int lines)
 
 	for (int row = 0; row < area.rows; row++)
 		area_put(area, area.columns - 1, row, INK_FAINT,
-			 row >= start && row < start + thumb ? GLYPH(U'┃', '#') : GLYPH(U'┊', ':'));
+			 row >= start && row < start + thumb ? GLYPH(U'┃', '|') : GLYPH(U'┊', ':'));
 }
 
 void listing_draw(const struct listing *listing, struct area area)

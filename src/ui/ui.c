@@ -218,6 +218,9 @@ struct ui *ui_open(bool ascii, struct error *err)
 	/* Their fonts lack the partial blocks, and they would print OSC 52. */
 	bool primitive = starts_with(term, "linux") || (starts_with(term, "vt") && term[2] != 'e');
 
+	/* Until it has been left once, ncurses makes a write() of every cursor movement. */
+	endwin();
+	refresh();
 	ui->screen = screen;
 	ui->dashboard.no_clipboard = primitive;
 	ui->dashboard.canvas.ascii =

@@ -110,7 +110,7 @@ static void describe(const struct frame *frame, const struct row *row, struct fl
 			flow_item(flow, 8, STYLE_BOLD, lead, INK_PLAIN, text);
 		}
 	}
-	if (wait->n_statements == 0)
+	if (wait->n_statements == 0 && is_known(wait->sessions))
 		flow_printf(flow, INK_FAINT, "No statement was seen in it in the last %s.",
 			    format_duration(frame->report->window_s).text);
 }

@@ -150,7 +150,7 @@ TEST(no_pages_is_not_mistaken_for_no_look)
 	stage->report.looks = 0;
 	assert_contains(stage_screen(stage, 80, 24), "has not looked");
 	stage->report.unavailable[0].probe = PROBE_NAME_PAGES;
-	assert_contains(stage_screen(stage, 80, 24), "cannot look at pages");
+	assert_contains(stage_screen(stage, 80, 24), "not looking at pages");
 	stage_free(stage);
 }
 
