@@ -15,6 +15,17 @@ unsigned finding_ink(enum verdict_id id)
 	return verdict_is_finding(id) ? INK_BAD : INK_WARNING;
 }
 
+/* A queue that is too young to judge: healthy so far, which is no reason to show green. */
+static bool is_provisional(const struct verdict *verdict)
+{
+	return verdict->id == VERDICT_HEALTHY && verdict->confidence == CONFIDENCE_LIKELY;
+}
+
+static unsigned verdict_ink(const struct verdict *verdict)
+{
+	return is_provisional(verdict) ? INK_WARNING : finding_ink(verdict->id);
+}
+
 static const char *headline(const struct verdict *verdict)
 {
 	return verdict->headline ? verdict->headline : verdict_title(verdict->id);
@@ -28,6 +39,8 @@ static const char *standing(const struct frame *frame)
 
 	if (report->stale)
 		return "not current";
+	if (is_provisional(&report->verdict))
+		return "";
 	if (report->verdict.id == VERDICT_HEALTHY && report->verdict_held_s >= 1)
 		return arena_printf(frame->arena, "for %s",
 				    format_duration(report->verdict_held_s).text);
@@ -58,7 +71,7 @@ void finding_draw_line(const struct frame *frame, struct pen pen)
 	int kept = MIN((int)strlen(status) + 1, pen_room(&pen) / 2);
 
 	pen.end -= kept;
-	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	pen_text(&pen, verdict_ink(verdict) | STYLE_BOLD, headline(verdict));
 	pen_skip(&pen, 1);
 	if (canvas_measure(pen.canvas, in_database(frame)) <= pen_room(&pen))
 		pen_text(&pen, INK_PLAIN, in_database(frame));
@@ -163,7 +176,7 @@ static void draw_box_text(const struct frame *frame, struct area area)
 	int lines = MIN(summary_lines(frame, area.columns), MAX(area.rows - MIN(count, 2), 1));
 	struct flow flow = { .area = area_take_top(&area, lines), .clip = true };
 
-	pen_text(&pen, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	pen_text(&pen, verdict_ink(verdict) | STYLE_BOLD, headline(verdict));
 	flow_text(&flow, INK_PLAIN, verdict->summary);
 	for (count = MIN(count, area.rows); count-- > 0;) {
 		pen = area_next_pen(&area);
@@ -210,7 +223,7 @@ static struct pen draw_edge(struct pen pen, unsigned ink, uint32_t left, uint32_
 void finding_draw_box(const struct frame *frame, struct area area, bool selected)
 {
 	const struct verdict *verdict = &frame->report->verdict;
-	unsigned ink = finding_ink(verdict->id);
+	unsigned ink = verdict_ink(verdict);
 	const char *status = standing(frame), *blamed = overall_blame(frame->report);
 
 	if (area.rows < BOX_BORDER_ROWS + 2 || area.columns < 30) {
@@ -339,7 +352,7 @@ static void describe_advice(const struct frame *frame, const struct verdict *ver
 static void describe_verdict(const struct frame *frame, const struct verdict *verdict,
 			     struct flow *flow)
 {
-	flow_text(flow, finding_ink(verdict->id) | STYLE_BOLD, headline(verdict));
+	flow_text(flow, verdict_ink(verdict) | STYLE_BOLD, headline(verdict));
 	flow_text(flow, INK_PLAIN, verdict->summary);
 	if (verdict_is_finding(verdict->id))
 		flow_printf(flow, INK_PLAIN, "%s%s%s; %s.",

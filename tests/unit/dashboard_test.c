@@ -210,6 +210,20 @@ TEST(keys_are_not_cleared_while_a_second_finding_accuses_one)
 	stage_free(stage);
 }
 
+TEST(a_young_queue_is_not_shown_in_green)
+{
+	struct stage *stage = stage_new(NULL);
+	const struct canvas *canvas = &stage->dashboard.canvas;
+
+	stage->report.verdict.id = VERDICT_HEALTHY;
+	assert_contains(stage_screen(stage, 80, 24), "for 30 s");
+	assert_int_equal(canvas->cells[80].style, INK_GOOD);
+	stage->report.verdict.confidence = CONFIDENCE_LIKELY;
+	assert_null(strstr(stage_screen(stage, 80, 24), "30 s"));
+	assert_int_equal(canvas->cells[80].style, INK_WARNING);
+	stage_free(stage);
+}
+
 TEST(moments_without_a_verdict_are_not_plotted_as_healthy)
 {
 	struct stage *stage = stage_new(NULL);
@@ -360,6 +374,7 @@ int main(void)
 		cmocka_unit_test(only_a_database_other_than_the_verdicts_takes_a_column),
 		cmocka_unit_test(a_long_headline_does_not_push_out_the_confidence),
 		cmocka_unit_test(keys_are_not_cleared_while_a_second_finding_accuses_one),
+		cmocka_unit_test(a_young_queue_is_not_shown_in_green),
 		cmocka_unit_test(moments_without_a_verdict_are_not_plotted_as_healthy),
 		cmocka_unit_test(unknown_figures_are_left_out_of_sentences),
 		cmocka_unit_test(hints_name_the_way_back_and_no_dead_key),
