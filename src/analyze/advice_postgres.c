@@ -319,8 +319,9 @@ static void advise_sequence(struct counsel *counsel)
 			"strict order, and gaps will be larger. The wait may go without a gain "
 			"in throughput, so measure.",
 			SEQUENCE_CACHE);
-	counsel_futile(counsel, "another index",
-		       "Changing an index will not help: the queue is at the sequence.");
+	if (counsel->finding->verdict.confidence == CONFIDENCE_CONFIRMED)
+		counsel_futile(counsel, "another index",
+			       "Changing an index will not help: the queue is at the sequence.");
 }
 
 static void advise_gin(struct counsel *counsel)

@@ -8,6 +8,10 @@
 #define RANDOM_MAX_READS_PER_INSERT 5.0
 /* Where statements do not tell who waits, lookups must be this rare beside the inserts. */
 #define RANDOM_MAX_SCANS_PER_INSERT 0.2
+/* No storage is slower than this, so with fewer reads the counters have not seen the waiters'. */
+#define MIN_READS_PER_WAITER_S 2.0
+/* An index takes at least this part of the cache before its own size makes it miss. */
+#define CROWDING_CACHE_SHARE 0.5
 /* Below this, page images are the ordinary wake of a checkpoint. */
 #define NOTABLE_IMAGE_SHARE 0.3
 
@@ -122,6 +126,17 @@ static const struct subject *find_random_index(const struct inquiry *inquiry, en
 	return by_inserts * 2 >= total ? worst : NULL;
 }
 
+static void say_size(const struct inquiry *inquiry, struct finding *finding,
+		     const struct subject *subject)
+{
+	double cache_bytes = inquiry->report->server.cache_bytes;
+
+	if (subject->size_bytes > 0 && cache_bytes > 0)
+		inquiry_say(inquiry, &finding->verdict.evidence,
+			    "It takes %s, and the cache holds %s.",
+			    format_bytes(subject->size_bytes).text, format_bytes(cache_bytes).text);
+}
+
 static void say_reads(const struct inquiry *inquiry, struct finding *finding,
 		      const struct subject *subject, double share)
 {
@@ -131,13 +146,26 @@ static void say_reads(const struct inquiry *inquiry, struct finding *finding,
 	inquiry_say(inquiry, evidence,
 		    "%s: %s pages/s come from outside the cache, %s of all seen.", subject->name,
 		    format_count(subject->per_s[USAGE_READS]).text, format_percent(share).text);
-	if (subject->size_bytes > 0 && report->server.cache_bytes > 0)
-		inquiry_say(inquiry, evidence, "It takes %s, and the cache holds %s.",
-			    format_bytes(subject->size_bytes).text,
-			    format_bytes(report->server.cache_bytes).text);
+	say_size(inquiry, finding, subject);
 	if (is_known(report->data_read_ms))
 		inquiry_say(inquiry, evidence, "A read takes %s.",
 			    format_duration(report->data_read_ms / 1000).text);
+}
+
+static void conclude_random_key(const struct inquiry *inquiry, struct finding *finding,
+				const struct subject *index)
+{
+	finding_conclude(inquiry, finding, VERDICT_RANDOM_KEY_IO, index,
+			 "wait for storage, as inserts land all over an uncached index.");
+	finding->verdict.key_is_cause = ANSWER_YES;
+	rule_say_key(inquiry, finding, index);
+}
+
+static void conclude_data_io(const struct inquiry *inquiry, struct finding *finding,
+			     const struct subject *subject)
+{
+	finding_conclude(inquiry, finding, VERDICT_DATA_IO, subject,
+			 "wait for data pages to be read or written.");
 }
 
 static void blame_random_key(const struct inquiry *inquiry, struct finding *finding,
@@ -145,13 +173,10 @@ static void blame_random_key(const struct inquiry *inquiry, struct finding *find
 {
 	struct key_verdict key = key_shape_of(index->object);
 
-	finding_conclude(inquiry, finding, VERDICT_RANDOM_KEY_IO, index,
-			 "wait for storage, as inserts land all over an uncached index.");
-	finding->verdict.key_is_cause = ANSWER_YES;
+	conclude_random_key(inquiry, finding, index);
 	say_reads(inquiry, finding, index, share);
-	rule_say_key(inquiry, finding, index);
 	inquiry_say(inquiry, &finding->verdict.evidence,
-		    "That is %.2f reads for each insert; an ordered key needs next to none.",
+		    "It is read %.2f times for each insert; an ordered key needs next to none.",
 		    index->per_s[USAGE_READS] / index->per_s[USAGE_INSERTS]);
 	say_log_rate(inquiry, finding);
 	if (key.shape != SHAPE_RANDOM || key.guessed)
@@ -159,25 +184,69 @@ static void blame_random_key(const struct inquiry *inquiry, struct finding *find
 			      key.column ? key.column : "the key");
 }
 
+/* The table's largest index with a random key, if that is too large to stay cached. */
+static const struct subject *outgrown_index(const struct inquiry *inquiry,
+					    const struct subject *table)
+{
+	const struct subject *largest = NULL;
+	double bytes = inquiry->report->server.cache_bytes * CROWDING_CACHE_SHARE;
+
+	for (size_t i = 0; i < inquiry->subjects->count; i++) {
+		const struct subject *index = inquiry->subjects->items[i];
+
+		if (subject_is_on(index, table) && index->size_bytes > bytes &&
+		    key_shape_of(index->object).shape == SHAPE_RANDOM) {
+			largest = index;
+			bytes = index->size_bytes;
+		}
+	}
+	return largest;
+}
+
+/* A long transaction's reads are counted only when it ends. Until then, its locks tell a little. */
+static void infer_reads(const struct inquiry *inquiry, struct finding *finding)
+{
+	const struct subject *written = inquiry_most_touched(inquiry, CAUSE_DATA_IO, TOUCH_WRITE);
+	const struct subject *read = inquiry_most_touched(inquiry, CAUSE_DATA_IO, TOUCH_READ);
+	/* Inserts that are counted, and read nothing, wait to write pages out. */
+	bool inserts = inquiry_deed(inquiry, CAUSE_DATA_IO) == DEED_INSERT &&
+		       !(written && written->per_s[USAGE_INSERTS] > 0);
+	const struct subject *index = inserts && written ? outgrown_index(inquiry, written) : NULL;
+
+	if (index && !(read && read->size_bytes > index->size_bytes * CROWDING_CACHE_SHARE)) {
+		conclude_random_key(inquiry, finding, index);
+		say_size(inquiry, finding, index);
+	} else {
+		conclude_data_io(inquiry, finding, read ? read : written);
+	}
+	if (finding->subject)
+		inquiry_say(inquiry, &finding->verdict.evidence,
+			    "The object is inferred from what the waiters use: the server has "
+			    "counted hardly any reads.");
+	if (inserts)
+		finding_doubt(inquiry, finding,
+			      "wait for the reads of each index, which the server may count only "
+			      "when a transaction ends.");
+}
+
 void rule_data_io(const struct inquiry *inquiry, struct finding *finding)
 {
 	enum usage measure = read_measure(inquiry);
 	double total;
 	const struct subject *most_read = inquiry_most_used(inquiry, measure, &total);
-	const struct subject *index = most_read ? find_random_index(inquiry, measure, total) : NULL;
+
+	if (!most_read || total < finding->verdict.sessions * MIN_READS_PER_WAITER_S) {
+		infer_reads(inquiry, finding);
+		return;
+	}
+
+	const struct subject *index = find_random_index(inquiry, measure, total);
 
 	if (index) {
 		blame_random_key(inquiry, finding, index, index->per_s[measure] / total);
 		return;
 	}
-	finding_conclude(inquiry, finding, VERDICT_DATA_IO, most_read,
-			 "wait for data pages to be read or written.");
-	if (!most_read) {
-		if (inquiry_deed(inquiry, CAUSE_DATA_IO) == DEED_INSERT)
-			finding_doubt(inquiry, finding,
-				      "reads by index are needed, to rule out a random key.");
-		return;
-	}
+	conclude_data_io(inquiry, finding, most_read);
 	say_reads(inquiry, finding, most_read, most_read->per_s[measure] / total);
 	inquiry_say(inquiry, &finding->verdict.ruled_out,
 		    "Not a random key: inserts into an index do not account for these reads.");

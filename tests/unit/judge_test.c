@@ -206,6 +206,25 @@ STORY_TEST(lookups_that_read_a_random_index_do_not)
 	assert_verdict(story_verdict(story), VERDICT_DATA_IO, CONFIDENCE_CONFIRMED, "orders_pkey");
 }
 
+STORY_TEST(a_bulk_load_whose_reads_are_not_counted_yet_is_inferred)
+{
+	read_random_index(story, "copy orders from stdin", 0);
+	story->server.cache_bytes = 1 << 24;
+	story->usage[0].increase[USAGE_INSERTS] = story->usage[1].increase[USAGE_INSERTS] = 0;
+	story->usage[1].increase[USAGE_READS] = 0;
+	story_object(story, "bystander", OBJECT_TABLE);
+	story->usage[2] =
+		(struct object_usage){ .object = "bystander", .increase[USAGE_READS] = 3 };
+	story->touches[0] = (struct touch){ "IO:DataFileRead", "shop", "orders", TOUCH_WRITE, 8 };
+	assert_verdict(story_verdict(story), VERDICT_RANDOM_KEY_IO, CONFIDENCE_LIKELY,
+		       "orders_pkey");
+
+	story_object(story, "source", OBJECT_TABLE);
+	story->touches[1] = (struct touch){ "IO:DataFileRead", "shop", "source", TOUCH_READ, 8 };
+	story_run(story, 30);
+	assert_verdict(story_verdict(story), VERDICT_DATA_IO, CONFIDENCE_LIKELY, "source");
+}
+
 STORY_TEST(a_short_incident_is_found_in_a_long_window)
 {
 	story_run(story, 100);
@@ -246,6 +265,7 @@ int main(void)
 		cmocka_unit_test(inserts_that_read_a_random_index_convict_its_key),
 		cmocka_unit_test(uuidv7_is_not_offered_where_it_does_not_exist),
 		cmocka_unit_test(lookups_that_read_a_random_index_do_not),
+		cmocka_unit_test(a_bulk_load_whose_reads_are_not_counted_yet_is_inferred),
 		cmocka_unit_test(a_short_incident_is_found_in_a_long_window),
 		cmocka_unit_test(a_queue_that_has_just_begun_is_not_confirmed_as_health),
 	};
