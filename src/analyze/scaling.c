@@ -114,21 +114,17 @@ static bool find_levels(struct scaling *scaling, const struct workload *workload
 	       levels[n_levels - 1].sessions > levels[0].sessions * least_range_factor;
 }
 
-/* "218k rows/s at 8, 190k at 32" */
-static const char *two_levels(const struct scaling *scaling, const struct load_level *lower,
-			      const struct load_level *higher, struct arena *arena)
+/* "8 active sessions" */
+static const char *sessions_of(const struct load_level *level, struct arena *arena)
 {
-	/* In whole sessions, two light loads would look alike. */
-	return arena_printf(
-		arena, "%s %s/s at %.*f, %s at %.*f", format_count(lower->throughput).text,
-		scaling->metric == SERIES_COMMITS ? "commits" : "rows", lower->sessions < 2,
-		lower->sessions, format_count(higher->throughput).text, higher->sessions < 2,
-		higher->sessions);
+	return arena_printf(arena, "%.0f active session%s", MAX(level->sessions, 1),
+			    level->sessions < 1.5 ? "" : "s");
 }
 
 static void judge_levels(struct scaling *scaling, bool over, struct arena *arena)
 {
 	const char *subject = over ? "The last load's throughput" : "Throughput";
+	const char *unit = scaling->metric == SERIES_COMMITS ? "commits/s" : "rows/s";
 	const struct load_level *bottom = scaling->levels, *knee = bottom;
 	const struct load_level *top = &scaling->levels[scaling->n_levels - 1];
 	double best = 0;
@@ -144,22 +140,26 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 	 */
 	if (knee == bottom &&
 	    !(top->connections - bottom->connections >= (top->sessions - bottom->sessions) / 2)) {
-		scaling->summary = CANNOT_TELL "more sessions were active at times, but no more "
-					       "clients came.";
-	} else if (knee != top && top->sessions < least_busy_sessions) {
+		scaling->summary =
+			CANNOT_TELL "more sessions were active at times, but no more clients came.";
+	} else if (knee == top) {
+		scaling->result = SCALING_RISING;
+		scaling->summary =
+			arena_printf(arena, "%s %s still rising at %s: %s %s, up from %s at %.*f.",
+				     subject, over ? "was" : "is", sessions_of(top, arena),
+				     format_count(top->throughput).text, unit,
+				     format_count(top[-1].throughput).text, top[-1].sessions < 2,
+				     top[-1].sessions);
+	} else if (top->sessions < least_busy_sessions) {
 		scaling->summary = CANNOT_TELL "the clients never kept the server busy.";
 	} else if (top->sessions >= knee->sessions * plateau_factor) {
 		scaling->result = SCALING_CEILING;
 		scaling->ceiling_sessions = knee->sessions;
-		scaling->summary = arena_printf(
-			arena, "%s stopped rising %s about %.0f active session%s: %s.", subject,
-			knee == bottom ? "at or below" : "at", MAX(knee->sessions, 1),
-			knee->sessions < 1.5 ? "" : "s", two_levels(scaling, knee, top, arena));
-	} else if (knee == top) {
-		scaling->result = SCALING_RISING;
 		scaling->summary =
-			arena_printf(arena, "%s %s still rising with active sessions: %s.", subject,
-				     over ? "was" : "is", two_levels(scaling, top - 1, top, arena));
+			arena_printf(arena, "%s %s about %s: %s %s there, %s at %.0f.", subject,
+				     knee == bottom ? "had stopped rising by" : "stopped rising at",
+				     sessions_of(knee, arena), format_count(knee->throughput).text,
+				     unit, format_count(top->throughput).text, top->sessions);
 	} else {
 		scaling->summary =
 			arena_printf(arena, CANNOT_TELL "try about %.0f active sessions.",

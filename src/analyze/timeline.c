@@ -319,11 +319,6 @@ double timeline_class(const struct timeline *timeline, enum wait_class class_, s
 	return average(timeline, span, SERIES_SESSIONS, read_causes, mask);
 }
 
-double timeline_cause(const struct timeline *timeline, enum wait_cause cause, struct span span)
-{
-	return average(timeline, span, SERIES_SESSIONS, read_causes, 1U << cause);
-}
-
 void timeline_causes(const struct timeline *timeline, struct span span,
 		     double sessions[CAUSE_COUNT])
 {

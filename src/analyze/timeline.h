@@ -49,7 +49,6 @@ struct span timeline_clip(const struct timeline *timeline, struct span span);
 /* Averages over the part of the span that was observed. UNKNOWN if none was. */
 double timeline_value(const struct timeline *timeline, enum series series, struct span span);
 double timeline_class(const struct timeline *timeline, enum wait_class class_, struct span span);
-double timeline_cause(const struct timeline *timeline, enum wait_cause cause, struct span span);
 double timeline_wait(const struct timeline *timeline, const char *wait, struct span span);
 void timeline_causes(const struct timeline *timeline, struct span span,
 		     double sessions[CAUSE_COUNT]);

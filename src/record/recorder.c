@@ -226,11 +226,6 @@ bool recorder_tick(struct recorder *recorder, int64_t now_us, struct error *err)
 	return is_sound(recorder, err);
 }
 
-int64_t recorder_bytes(const struct recorder *recorder)
-{
-	return recorder->size;
-}
-
 bool recorder_close(struct recorder *recorder, struct error *err)
 {
 	if (!recorder)

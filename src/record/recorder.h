@@ -34,9 +34,6 @@ void recorder_set_range(struct recorder *recorder, int64_t from_us, int64_t to_u
  */
 MUST_CHECK bool recorder_tick(struct recorder *recorder, int64_t now_us, struct error *err);
 
-/* The size of the file so far. */
-int64_t recorder_bytes(const struct recorder *recorder);
-
 /* Writes the rest and frees the recorder. False if any write has failed. Takes NULL. */
 MUST_CHECK bool recorder_close(struct recorder *recorder, struct error *err);
 

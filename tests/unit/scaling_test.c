@@ -217,7 +217,7 @@ TEST(flat_throughput_is_a_ceiling_only_if_more_clients_came)
 		for (int sessions = 4; sessions <= 36; sessions *= 3)
 			run(&test, 20, sessions, 50000);
 		assert_int_equal(judge(&test).result, pool ? SCALING_UNKNOWN : SCALING_CEILING);
-		assert_contains(judge(&test).summary, pool ? "Cannot tell" : "at or below about 4");
+		assert_contains(judge(&test).summary, pool ? "Cannot tell" : "rising by about 4");
 		end(&test);
 	}
 }
