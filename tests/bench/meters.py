@@ -36,6 +36,28 @@ def backends(cluster, role):
     return found
 
 
+class Backends:
+    """The CPU of a role's backends, read every second so as to count those that come and go."""
+
+    def __init__(self, cluster, role):
+        self._cluster = cluster
+        self._role = role
+        self._cpu_s = {}
+        self.most = 0
+
+    def share_during(self, seconds):
+        """Waits, and returns the share of one core that they used meanwhile."""
+        began, before = time.monotonic(), sum(self._cpu_s.values())
+        for second in range(1, seconds + 1):
+            time.sleep(max(0, began + second - time.monotonic()))
+            pids = backends(self._cluster, self._role)
+            self.most = max(self.most, len(pids))
+            for pid in pids:
+                with contextlib.suppress(OSError):
+                    self._cpu_s[pid] = cpu_s(pid)
+        return (sum(self._cpu_s.values()) - before) / (time.monotonic() - began)
+
+
 def turnover_s(cluster):
     """The CPU that went into starting backends, and that of those that have ended."""
     fields = Path(f"/proc/{cluster.pid}/stat").read_text().rpartition(") ")[2].split()
