@@ -244,7 +244,9 @@ class Cluster:
         """
         child, output = self._client(self._psql(database, user), stdin=subprocess.PIPE)
         assert child.stdin
-        child.stdin.write(f"{text}\n;\n\\echo -held-\n")
+        # A lone semicolon would be sent, and become the session's last statement.
+        ending = "" if text.rstrip().endswith(";") else "\n;"
+        child.stdin.write(f"{text}{ending}\n\\echo -held-\n")
         child.stdin.flush()
         if wait:
             wait_until(lambda: child.poll() is not None or b"-held-" in output.read_bytes(),

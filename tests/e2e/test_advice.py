@@ -158,13 +158,8 @@ def test_the_suggested_fixes_lead_from_blindness_to_the_hot_leaf(keytop, cluster
     def sees_all(report):
         return LAST_LEAF(report) and report["hot_pages"] and report["rows_inserted_per_s"]
 
-    while True:
-        # A new keytop each time: one that is running takes up to a minute to try again.
-        watcher = watch(keytop, *cluster.flags("nobody"), "-d", "postgres")
-        fixes = new_fixes(watcher.wait_for_report(lambda r: new_fixes(r) or sees_all(r), 60))
-        watcher.stop()
-        if not fixes:
-            break
+    watcher = watch(keytop, *cluster.flags("nobody"), "-d", "postgres")
+    while fixes := new_fixes(watcher.wait_for_report(lambda r: new_fixes(r) or sees_all(r), 90)):
         cluster.sql("".join(fixes))
         applied |= fixes
     for word in ("pg_monitor", "track_activities", "track_counts", "CONNECT", "pg_buffercache"):
