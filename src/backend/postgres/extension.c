@@ -97,11 +97,11 @@ static struct pg_database *search_closed(struct conn *conn)
 	int visits = 0;
 
 	for (size_t i = 0; i < conn->n_databases; i++) {
-		const struct pg_extension *known =
-			&conn->databases[i]->extensions[EXTENSION_BUFFERCACHE];
+		struct pg_database *database = conn->databases[i];
+		const struct pg_extension *known = &database->extensions[EXTENSION_BUFFERCACHE];
 
-		if (known->executable && known->schema_usable && visit(conn, conn->databases[i]))
-			return conn->databases[i];
+		if (known->executable && known->schema_usable && visit(conn, database))
+			return database;
 	}
 	for (size_t i = 0; i < conn->n_databases && visits < VISITS_PER_CALL; i++) {
 		struct pg_database *database = conn->databases[i];
