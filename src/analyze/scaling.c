@@ -121,6 +121,16 @@ static const char *sessions_of(const struct load_level *level, struct arena *are
 			    level->sessions < 1.5 ? "" : "s");
 }
 
+/* Where most clients were idle at any moment, cutting them to the active sessions would hurt. */
+static const char *clients_at(const struct load_level *knee, const struct load_level *top,
+			      struct arena *arena)
+{
+	if (!(knee->connections >= 2 * MAX(knee->sessions, 1) &&
+	      top->connections >= knee->connections * plateau_factor))
+		return "";
+	return arena_printf(arena, " of %.0f connected", knee->connections);
+}
+
 static void judge_levels(struct scaling *scaling, bool over, struct arena *arena)
 {
 	const char *subject = over ? "The last load's throughput" : "Throughput";
@@ -156,10 +166,11 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 		scaling->result = SCALING_CEILING;
 		scaling->ceiling_sessions = knee->sessions;
 		scaling->summary =
-			arena_printf(arena, "%s %s about %s: %s %s there, %s at %.0f.", subject,
+			arena_printf(arena, "%s %s about %s%s: %s %s there, %s at %.0f.", subject,
 				     knee == bottom ? "had stopped rising by" : "stopped rising at",
-				     sessions_of(knee, arena), format_count(knee->throughput).text,
-				     unit, format_count(top->throughput).text, top->sessions);
+				     sessions_of(knee, arena), clients_at(knee, top, arena),
+				     format_count(knee->throughput).text, unit,
+				     format_count(top->throughput).text, top->sessions);
 	} else {
 		scaling->summary =
 			arena_printf(arena, CANNOT_TELL "try about %.0f active sessions.",
@@ -217,8 +228,7 @@ struct scaling scaling_judge_range(const struct timeline *timeline, struct span 
 {
 	int64_t focus = timeline ? midst_of_load(timeline, timeline_clip(timeline, span)) : 0;
 
-	/* A workload is known by the seconds before the focus, so that goes a little past it. */
-	return judge(timeline, span, focus + 3, arena);
+	return judge(timeline, span, focus + WORKLOAD_SAMPLE_S / 2, arena);
 }
 
 bool rows_measure_load(double rows_per_s, double commits_per_s)

@@ -4,6 +4,9 @@
 
 #include "analyze/timeline.h"
 
+/* How far back a live verdict looks for levels of load. */
+#define SCALING_S 3600
+
 enum scaling_result {
 	SCALING_UNKNOWN, /* too few levels of load */
 	SCALING_RISING,

@@ -6,7 +6,7 @@ enum {
 	/* A long span is read in longer steps, so that judging it stays cheap. */
 	MOST_STEPS = 1800,
 	/* Convoys swing for seconds. It takes this many steps to know a workload, or its end. */
-	TELLING_STEPS = 3,
+	TELLING_STEPS = WORKLOAD_SAMPLE_S / STEP_SECONDS,
 };
 
 /* Below this, the samples are too sparse to tell one level of load from another. */

@@ -4,6 +4,11 @@
 
 #include "analyze/timeline.h"
 
+/* A workload is known by its last seconds: this many, and more in a span of hours. */
+enum {
+	WORKLOAD_SAMPLE_S = 6
+};
+
 /* The ways to tell how hard the server was driven. */
 enum gauge {
 	GAUGE_CLIENTS,	/* connected: exact, where a test adds clients in steps */

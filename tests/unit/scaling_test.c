@@ -229,10 +229,11 @@ TEST(clients_tell_the_levels_where_convoys_make_the_sessions_swing)
 	for (int clients = 4; clients <= 64; clients *= 4) {
 		test.connections = clients;
 		for (int swing = 0; swing < 4; swing++)
-			run(&test, 2, clients * (swing % 2 ? 0.8 : 0.2), MIN(clients, 16) * 5000);
+			run(&test, 2, clients * (swing % 2 ? 0.4 : 0.1), MIN(clients, 16) * 5000);
 	}
 	assert_int_equal(judge(&test).n_levels, 3);
-	assert_near(judge(&test).ceiling_sessions, 8, 3);
+	assert_near(judge(&test).ceiling_sessions, 4, 1.5);
+	assert_contains(judge(&test).summary, "active sessions of 16 connected:");
 	end(&test);
 }
 
