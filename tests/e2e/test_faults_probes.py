@@ -9,19 +9,12 @@ import subprocess
 import pytest
 
 from lab import free_port, wait_until
-from trouble import (JOBS_BLOCKED, LAST_LEAF, complaints, let_pass, lock_queue, page_queue,
-                     sessions, unavailable, verdict_is, wait_for_sessions, watch)
+from trouble import (JOBS_BLOCKED, LAST_LEAF, before_each_scan, complaints, let_pass, lock_queue,
+                     page_queue, sessions, unavailable, verdict_is, wait_for_sessions, watch)
 
 
 def sees_the_leaf(report):
     return LAST_LEAF(report) and report["hot_pages"] and report["rows_inserted_per_s"]
-
-
-def slow_down_buffercache(cluster, body):
-    cluster.sql(f"""
-        create function stall() returns bool language plpgsql as $$ begin {body}; end $$;
-        select format('create or replace view pg_buffercache as %s where (select stall())',
-                      rtrim(pg_get_viewdef('pg_buffercache'), ';')) \\gexec""")
 
 
 @pytest.mark.versions
@@ -82,7 +75,7 @@ def test_a_locked_catalog_costs_the_names_and_nothing_else(keytop, cluster):
 @pytest.mark.versions
 def test_the_server_ends_a_slow_probe(keytop, cluster):
     page_queue(cluster)
-    slow_down_buffercache(cluster, "perform pg_sleep(1000)")
+    before_each_scan(cluster, "perform pg_sleep(1000)")
     watcher = watch(keytop, *cluster.flags("watcher"))
     report = watcher.wait_for_report(lambda report: "hot_pages" in unavailable(report))
     assert "statement timeout" in unavailable(report)["hot_pages"]["reason"]
@@ -92,8 +85,8 @@ def test_the_server_ends_a_slow_probe(keytop, cluster):
 def test_a_probe_that_ignores_its_timeout_does_not_pile_up(keytop, cluster):
     """As one does that waits for a lightweight lock."""
     page_queue(cluster)
-    slow_down_buffercache(cluster, "loop begin perform pg_sleep(1000);"
-                                   " exception when query_canceled then end; end loop")
+    before_each_scan(cluster, "loop begin perform pg_sleep(1000);"
+                              " exception when query_canceled then end; end loop")
     watcher = watch(keytop, *cluster.flags("watcher"))
     watcher.wait_for_report(lambda report: "hot_pages" in unavailable(report))
     report = let_pass(watcher, 4)[-1]

@@ -1,5 +1,6 @@
 """The server goes away, fills up or hangs, and keytop stays truthful and light."""
 
+import contextlib
 import os
 import signal
 import time
@@ -64,6 +65,22 @@ def test_a_restart_leaves_a_gap_and_no_spike(keytop, cluster, ending):
     whole = keytop.report("--replay", "run.ktop")
     assert whole["window_s"] >= len(watcher.lines) - 2
     assert_no_spike([whole])
+
+
+def test_a_killed_backend_resets_the_server_and_draws_no_spike(keytop, cluster):
+    """The postmaster lives on, so its start time does not give the reset away."""
+    fill(cluster)
+    trickle(cluster)
+    watcher = watch(keytop, *cluster.flags("watcher"))
+    watcher.wait_for_report(is_working)
+    os.kill(int(cluster.sql("select pid from pg_stat_activity where application_name = 'pgbench'")),
+            signal.SIGKILL)
+    wait_until(lambda: cluster.log().count("ready to accept connections") == 2, "the recovery", 60)
+    trickle(cluster)
+    wait_for_sessions(cluster, "application_name = 'keytop'", 3)
+    let_pass(watcher, 2)
+    watcher.wait_for_report(is_working)
+    assert_no_spike(watcher.reports())
 
 
 @pytest.mark.versions
@@ -196,18 +213,23 @@ def test_a_dead_link_is_given_up_and_made_anew(keytop, cluster):
 
 
 @pytest.mark.load
-def test_a_dead_link_delays_neither_a_report_nor_quitting(keytop, terminal, idle_cluster):
-    with Link(idle_cluster) as link:
+@pytest.mark.parametrize("fault", ["dead link", "frozen server"])
+def test_silence_delays_neither_a_report_nor_quitting(keytop, terminal, cluster, fault):
+    with Link(cluster) as link, contextlib.ExitStack() as stack:
         screen = terminal([keytop.path, *link.flags()])
         screen.wait_for("PostgreSQL")
-        before, started = len(link.attempts), time.monotonic()
-        reporter = keytop.start(*link.flags(), "-d", "postgres", "--report", "--json", "-T", 5)
-        wait_until(lambda: len(link.attempts) >= before + 3 or time.monotonic() > started + 1,
-                   "the report to begin")
-        link.dead = True
+        started = time.monotonic()
+        reporter = keytop.start(*link.flags(), "application_name=reporter", "--report", "--json",
+                                "-T", 5)
+        wait_for_sessions(cluster, "application_name = 'reporter' and query <> ''", 2)
+        if fault == "dead link":
+            link.dead = True
+        else:
+            stack.enter_context(cluster.frozen())
         assert reporter.wait() == 0
-        assert time.monotonic() - started < 6.5
+        assert time.monotonic() - started < 7
         assert '"insufficient_data"' in "".join(reporter.lines)
+        screen.wait_for("NO DATA for")
         screen.press("q")
         pressed = time.monotonic()
         assert screen.wait_for_exit() == 0

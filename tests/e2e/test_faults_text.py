@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from trouble import LAST_LEAF, complaints, lock_queue, page_queue, verdict_is, watch
+from trouble import (LAST_LEAF, before_each_scan, complaints, lock_queue, page_queue, unavailable,
+                     verdict_is, watch)
 
 # A title change, a colour, CR, LF, a C1 control, a bidi override, wide characters, and quotes.
 HOSTILE = "\x1b]0;x\x07\x1b[31m\r\n\x9b\u202e表'\";\\|`$1"
@@ -23,14 +24,14 @@ def is_named(report):
     return verdict_is("blocked")(report) and report["verdict"]["object"] and report["indexes"]
 
 
-def assert_all_outputs_are_text(keytop, recording):
+def assert_all_outputs_are_text(keytop, recording, verdict="blocked"):
     for form in FORMS:
         # Bytes, since reading text would turn a stray CR into a harmless newline.
         with open(recording.with_suffix(".out"), "w+b") as output:
             keytop.run("--replay", recording, *form, status=None, stdout=output)
             output.seek(0)
             text = output.read().decode(errors="surrogateescape")
-        assert "blocked" in text.lower(), form
+        assert verdict in text.lower(), form
         assert not UNSAFE.search(text), form
 
 
@@ -86,6 +87,24 @@ def test_a_hostile_error_message_stays_text(keytop, cluster):
     refusal = keytop.run(*cluster.flags("u" + HOSTILE), "--report", status=1).stderr
     assert "does not exist" in refusal
     assert not UNSAFE.search(refusal) and refusal.count("\n") == 1
+
+
+def test_a_failed_probe_shows_its_hostile_reason_as_text(keytop, terminal, cluster, tmp_path):
+    page_queue(cluster)
+    message = f"before{HOSTILE}after"
+    before_each_scan(cluster, f"raise '%', convert_from('\\x{message.encode().hex()}', 'UTF8')")
+    watcher = watch(keytop, *cluster.flags("watcher"), "--record", "run.ktop")
+    report = watcher.wait_for_report(lambda report: LAST_LEAF(report) and report["unavailable"]
+                                     and report["verdict_held_s"] >= 2, 60)
+    assert watcher.stop() == 0
+    assert message in unavailable(report)["hot_pages"]["reason"]
+    assert len(complaints(cluster)) <= 2 + len(watcher.lines) / 4
+    assert_all_outputs_are_text(keytop, tmp_path / "run.ktop", "rightmost")
+    screen = terminal([keytop.path, *cluster.flags("watcher")], size=(160, 40))
+    screen.wait_for("PostgreSQL")
+    screen.press("3")
+    assert not UNSAFE.search(screen.wait_for(re.compile("before.*31m.*表.*after"), 60))
+    assert screen.variable("pane_title") != "x"
 
 
 TRAPS = """

@@ -52,6 +52,14 @@ def page_queue(cluster, database=DATABASE):
     return writers
 
 
+def before_each_scan(cluster, body):
+    """Makes the server run that PL/pgSQL whenever pg_buffercache is read."""
+    cluster.sql(f"""
+        create function hook() returns bool language plpgsql as $$ begin {body}; end $$;
+        select format('create or replace view pg_buffercache as %s where (select hook())',
+                      rtrim(pg_get_viewdef('pg_buffercache'), ';')) \\gexec""")
+
+
 def lock_queue(cluster, table="jobs", database=DATABASE, alias=""):
     """Creates a table, and readers that queue behind DDL on it. Returns the DDL's session."""
     cluster.sql(f"create table {table} (id serial primary key)", database)
