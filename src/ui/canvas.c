@@ -34,13 +34,15 @@ void canvas_free(struct canvas *canvas)
 
 static bool differ(const struct cell *a, const struct cell *b)
 {
-	return a->character != b->character || a->style != b->style;
+	return memcmp(a, b, sizeof(*a)) != 0;
 }
 
 int cells_find_shift(const struct cell *old, const struct cell *new, int columns)
 {
 	int saved = 0, most_saved = SHIFT_COST_CELLS, best = -1;
 
+	if (memcmp(old, new, (size_t)columns * sizeof(*old)) == 0)
+		return -1;
 	for (int column = columns - 1; column >= 0; column--) {
 		if (!old[column].character)
 			return -1; /* a wide character could be cut in two */
@@ -52,6 +54,22 @@ int cells_find_shift(const struct cell *old, const struct cell *new, int columns
 		}
 	}
 	return best;
+}
+
+void cells_shift(struct cell *row, int columns, int column)
+{
+	memmove(row + column, row + column + 1, (size_t)(columns - column - 1) * sizeof(*row));
+	row[columns - 1] = blank;
+}
+
+bool cells_next_change(const struct cell *old, const struct cell *new, int columns, int *from,
+		       int *to)
+{
+	for (*from = *to; *from < columns && !differ(&old[*from], &new[*from]);)
+		++*from;
+	for (*to = *from; *to < columns && (differ(&old[*to], &new[*to]) || !new[*to].character);)
+		++*to;
+	return *from < *to;
 }
 
 int canvas_character_width(uint32_t character)

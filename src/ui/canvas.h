@@ -87,6 +87,13 @@ void canvas_free(struct canvas *canvas);
  */
 int cells_find_shift(const struct cell *old, const struct cell *new, int columns);
 
+/* Deletes that cell, as the terminal will. */
+void cells_shift(struct cell *row, int columns, int column);
+
+/* Finds the next run of changed cells, from *to on. It never cuts a wide character in two. */
+bool cells_next_change(const struct cell *old, const struct cell *new, int columns, int *from,
+		       int *to);
+
 /* Text as it will appear, with whatever cannot be shown spelled out. It lives in the scratch. */
 const char *canvas_escape(struct canvas *canvas, const char *text);
 

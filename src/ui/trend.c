@@ -92,6 +92,8 @@ static bool claim(bool *taken, struct pen pen, int column, unsigned style, const
 /* A mark names what follows it, so its name is always to its right, cut short if need be. */
 static void draw_mark(bool *taken, struct pen pen, int column, const char *name)
 {
+	/* Under the cursor, which is where a jump to it lands, it is drawn one column on. */
+	column += column + 1 < pen_room(&pen) && taken[column];
 	const char *text = arena_printf(&pen.canvas->scratch, "%s%s",
 					canvas_choose(pen.canvas, "◆", "*"), name ? name : "");
 	int most = MIN(canvas_measure(pen.canvas, text), pen_room(&pen) - column), width = 0;

@@ -385,11 +385,39 @@ static void shift_rows(struct ui *ui)
 		int column =
 			cells_find_shift(ui->shown + start, canvas->cells + start, canvas->columns);
 
-		if (column >= 0)
-			shifted |= mvdelch(row, column) == OK;
+		if (column >= 0 && mvdelch(row, column) == OK) {
+			cells_shift(ui->shown + start, canvas->columns, column);
+			shifted = true;
+		}
 	}
 	if (shifted)
 		refresh();
+}
+
+static void send_cells(struct ui *ui, int row, int from, int to)
+{
+	const struct canvas *canvas = &ui->dashboard.canvas;
+	size_t start = (size_t)row * (size_t)canvas->columns;
+	int count = 0;
+
+	for (size_t i = start + (size_t)from; i < start + (size_t)to; i++) {
+		ui->shown[i] = canvas->cells[i];
+		if (canvas->cells[i].character)
+			convert(ui, &canvas->cells[i], &ui->line[count++]);
+	}
+	mvadd_wchnstr(row, from, ui->line, count);
+}
+
+/* Handing curses a cell costs far more than comparing it. */
+static void send_changes(struct ui *ui, int row)
+{
+	const struct canvas *canvas = &ui->dashboard.canvas;
+	size_t start = (size_t)row * (size_t)canvas->columns;
+	int from = 0, to = 0;
+
+	while (cells_next_change(ui->shown + start, canvas->cells + start, canvas->columns, &from,
+				 &to))
+		send_cells(ui, row, from, to);
 }
 
 void ui_draw(struct ui *ui, const struct scene *scene)
@@ -398,26 +426,18 @@ void ui_draw(struct ui *ui, const struct scene *scene)
 	bool fresh = !ui->shown || canvas->columns != COLS || canvas->rows != LINES;
 
 	dashboard_paint(&ui->dashboard, scene, COLS, LINES);
-	size_t columns = (size_t)canvas->columns, bytes = columns * sizeof(struct cell);
-
 	if (fresh) {
-		ui->shown = xrealloc(ui->shown, (size_t)canvas->rows, bytes);
-		ui->line = xrealloc(ui->line, columns, sizeof(*ui->line));
+		ui->shown = xrealloc(ui->shown, (size_t)canvas->rows,
+				     (size_t)canvas->columns * sizeof(*ui->shown));
+		ui->line = xrealloc(ui->line, (size_t)canvas->columns, sizeof(*ui->line));
 	} else if (has_ic()) {
 		shift_rows(ui);
 	}
-	for (int row = 0; row < canvas->rows; row++) {
-		const struct cell *cells = canvas->cells + row * columns;
-		int count = 0;
-
-		if (!fresh && memcmp(cells, ui->shown + row * columns, bytes) == 0)
-			continue;
-		memcpy(ui->shown + row * columns, cells, bytes);
-		for (size_t i = 0; i < columns; i++)
-			if (cells[i].character)
-				convert(ui, &cells[i], &ui->line[count++]);
-		mvadd_wchnstr(row, 0, ui->line, count);
-	}
+	for (int row = 0; row < canvas->rows; row++)
+		if (fresh)
+			send_cells(ui, row, 0, canvas->columns);
+		else
+			send_changes(ui, row);
 	refresh();
 }
 

@@ -5,12 +5,14 @@ import re
 import shlex
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from lab import wait_until
 from lab.process import family, parents
 
+RECORDING = Path(__file__).parent / "recordings" / "v1-postgresql.ktop"
 READY = "Healthy"
 COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:[34][0-8]|9[0-7])(?:;\d+)*m")
 
@@ -154,3 +156,20 @@ def test_unknown_sequences_and_ctrl_s_do_nothing(watch):
     screen.wait_for(re.compile("Cache .*That key does nothing", re.S))
     screen.press("F1")
     screen.wait_for("MOVING AROUND")
+
+
+@pytest.mark.parametrize("term", ["tmux-256color", "vt100"])
+def test_changes_add_up_to_the_screen_that_a_redraw_gives(terminal, keytop, term):
+    screen = terminal(["env", f"TERM={term}", keytop.path, "--replay", RECORDING], (120, 40))
+    screen.wait_for("playing")
+    screen.press(*"+++++")
+    screen.wait_for("ended")
+    for keys in ["Left", "2 Left Left", "/ 注 文 BSpace a 注 Enter"]:
+        screen.press(*keys.split(), "t")
+        # A frame goes out from top to bottom, so it is whole down to the prompt.
+        drawn = screen.wait_for(re.compile("Go to.*Esc cancels")).partition("Go to")[0]
+        screen.tmux("send-keys", "-R")
+        screen.press("C-l")
+        screen.wait_for(lambda redrawn: redrawn.startswith(drawn + "Go to"))
+        screen.press("Enter")
+        screen.wait_for(lambda text: "Go to" not in text)

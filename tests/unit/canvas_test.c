@@ -64,13 +64,18 @@ TEST(paragraphs_wrap_at_spaces_and_hang)
 	assert_int_equal(flow.lines, 5);
 }
 
-static int shift_between(const char *old, const char *new)
+static void write_rows(const char *old, const char *new)
 {
 	struct area area = canvas_reset(&canvas, 16, 2);
 	struct pen first = area_pen(area, 0), second = area_pen(area, 1);
 
 	pen_text(&first, INK_PLAIN, old);
 	pen_text(&second, INK_PLAIN, new);
+}
+
+static int shift_between(const char *old, const char *new)
+{
+	write_rows(old, new);
 	return cells_find_shift(canvas.cells, canvas.cells + canvas.columns, canvas.columns);
 }
 
@@ -79,6 +84,26 @@ TEST(a_chart_that_moved_left_is_noticed)
 	assert_int_equal(shift_between("27.0 ▁▂▃▄▅▆▇▁▂▃", "31.5 ▂▃▄▅▆▇▁▂▃▇"), 5);
 	assert_int_equal(shift_between("27.0 ▁▂▃▄▅▆▇▁▂▃", "31.5 ▁▂▃▄▅▆▇▁▂▇"), -1);
 	assert_int_equal(shift_between("注 ▁▂▃▄▅▆▇▁▂▃", "注 ▂▃▄▅▆▇▁▂▃▇"), -1);
+}
+
+static const char *changes_between(const char *old, const char *new)
+{
+	int from = 0, to = 0;
+
+	write_rows(old, new);
+	buffer_truncate(&out, 0);
+	while (cells_next_change(canvas.cells, canvas.cells + canvas.columns, canvas.columns, &from,
+				 &to))
+		buffer_printf(&out, "%d-%d ", from, to);
+	return buffer_text(&out);
+}
+
+TEST(only_changed_cells_are_sent_and_wide_ones_whole)
+{
+	assert_string_equal(changes_between("27.0 of 30", "27.0 of 30"), "");
+	assert_string_equal(changes_between("27.0 of 30", "31.0 of 34"), "0-2 9-10 ");
+	assert_string_equal(changes_between("a注b", "a文b"), "1-3 ");
+	assert_string_equal(changes_between("注文b", "a文cb"), "0-4 ");
 }
 
 static const char *copied(const char *text, enum multiplexer multiplexer)
@@ -115,6 +140,7 @@ int main(void)
 		cmocka_unit_test(a_long_name_keeps_its_end),
 		cmocka_unit_test(paragraphs_wrap_at_spaces_and_hang),
 		cmocka_unit_test(a_chart_that_moved_left_is_noticed),
+		cmocka_unit_test(only_changed_cells_are_sent_and_wide_ones_whole),
 		cmocka_unit_test(the_clipboard_gets_base64),
 	};
 

@@ -255,7 +255,10 @@ TEST(hints_name_the_way_back_and_no_dead_key)
 	struct stage *stage = stage_new(NULL);
 
 	stage->scene.paused = true;
+	stage->report.time_us = (STAGE_MARK + 1) * SECOND_US;
+	stage->dashboard.viewport.end = STAGE_NOW;
 	assert_contains(stage_screen(stage, 80, 24), "Space back to now");
+	assert_contains(stage->screen.bytes, "▲◆40 clients");
 	stage_press(stage, '4');
 	assert_contains(stage_screen(stage, 80, 24), "d density");
 	stage->report.n_indexes = 0;

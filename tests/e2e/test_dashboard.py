@@ -1,0 +1,168 @@
+"""The dashboard as a user drives it, on a real server."""
+
+import re
+
+import pytest
+
+from lab import read_load, wait_until
+
+ORDERS = """
+create table orders (id bigserial primary key, v int);
+insert into orders (v) select generate_series(1, 20000);
+"""
+
+
+def clock(screen):
+    return re.search(r"\d\d:\d\d:\d\d", screen.splitlines()[0]).group()
+
+
+def step(terminal, shown, key):
+    """Moves a paused replay in time, and returns the new screen once its bottom is drawn."""
+    terminal.press(key)
+    terminal.wait_for(lambda text: clock(text) != clock(shown) and "does nothing" not in text)
+    terminal.press("F9")
+    return terminal.wait_for("That key does nothing")
+
+
+def clipboard(terminal, part):
+    def holding():
+        text = terminal.tmux("list-buffers") and terminal.tmux("show-buffer")
+        return part in text and text
+
+    return wait_until(holding, f"{part!r} in the clipboard")
+
+
+def block_writers(cluster, table="orders", statement="insert into orders (v) values (1)"):
+    """Returns the session at the root of the queue."""
+    root = cluster.hold(f"set application_name = forgetful; begin; lock table {table}")
+    cluster.pgbench(statement, 8, "-M", "simple", "-R", "40")
+    return root
+
+
+@pytest.fixture
+def watch(terminal, keytop, cluster):
+    def start(*options, size=(80, 24)):
+        screen = terminal([keytop.path, *cluster.flags(), *options], size)
+        screen.wait_for("1 Overview")
+        return screen
+
+    cluster.sql(ORDERS)
+    return start
+
+
+@pytest.mark.sanitize
+def test_an_incident_is_followed_copied_saved_and_replayed(watch, cluster, terminal, keytop):
+    live = watch()
+    live.wait_for(re.compile(r" for \d+ s .*Healthy", re.S))
+    live.press("m")
+    live.type("deploy")
+    live.press("Enter")
+    root = block_writers(cluster)
+    pid = cluster.sql("select pid from pg_stat_activity where application_name = 'forgetful'")
+    live.wait_for(re.compile(rf"no key is to blame.*{pid} +8 +idle in transaction", re.S))
+
+    live.press("5", "Down")
+    live.wait_for(re.compile(rf"^ {pid} +8 .*\n▸├ \d+ +Lock:relation", re.M))
+    live.wait_for(f"by {pid}, for public.orders")
+    live.press("v", "y")
+    assert "public.orders" in clipboard(live, pid)
+    live.press("c", "1")
+    wait_until(lambda: clipboard(live, pid).startswith("SELECT"), "the SQL to be copied")
+
+    cluster.end(root)
+    live.press("1")
+    live.wait_for(re.compile(r" for ([2-9]|\d\d+) s .*Healthy", re.S))
+    live.wait_for("Earlier: Blocked sessions")
+    live.press("N")
+    live.wait_for(re.compile("PAUSED.*no key is to blame", re.S))
+    live.press("Space", "6")
+    assert "PAUSED" not in live.wait_for(re.compile(r"^.start .*\n deploy ", re.M))
+    live.press("s")
+    live.type("incident.gz")
+    live.press("Enter")
+    live.wait_for(re.compile("Saved.*incident.gz"))
+    live.press("q")
+    assert live.wait_for_exit() == 0
+
+    replay = terminal([keytop.path, "--replay", "incident.gz"])
+    replay.wait_for("playing 1x")
+    replay.press("t")
+    replay.type("deploy")
+    replay.press("Enter")
+    shown = replay.wait_for(re.compile("◆de.*paused 1x", re.S))
+    while "no key is to blame" not in shown:
+        shown = step(replay, shown, "n")
+    assert "no key is to blame" not in step(replay, shown, "Left")
+    replay.press("+", "+", "+", "Space")
+    replay.wait_for(re.compile("Healthy.*ended 8x", re.S))
+    replay.press("q")
+    assert replay.wait_for_exit() == 0
+
+
+def test_density_is_read_after_a_yes_and_can_be_cancelled(watch, cluster):
+    cluster.sql("create extension pgstattuple")
+    cluster.pgbench("insert into orders (v) values (1)", 1, "-R", "50")
+    screen = watch(size=(120, 30))
+    screen.press("4")
+    screen.wait_for(re.compile("▸public.orders_pkey .* ascending id +[0-9]"))
+    screen.press("d")
+    screen.wait_for(re.compile(r"reads all \d+ kB of public.orders_pkey"))
+    with cluster.frozen():
+        screen.press("y")
+        screen.wait_for("Reading all of public.orders_pkey")
+        screen.press("Escape")
+        screen.wait_for(lambda text: "Reading all" not in text)
+    screen.press("d", "y")
+    screen.wait_for(re.compile(r"\d+ leaves, [89]\d% full, 0% out of order"))
+
+
+def test_a_frozen_server_is_stale_and_a_crash_leaves_a_gap_and_a_reset(watch, cluster):
+    cluster.pgbench("insert into orders (v) values (1)", 1, "-R", "50")
+    screen = watch(size=(160, 24))
+    screen.wait_for("Healthy")
+    with cluster.frozen():
+        assert "Healthy" not in screen.wait_for(re.compile(r"NO DATA for \d+ s"))
+        screen.press("?")
+        screen.wait_for("MOVING AROUND")
+        screen.press("Escape")
+    screen.wait_for("Healthy")
+    cluster.crash()
+    screen.wait_for(re.compile(r"NO DATA.*\?\?", re.S))
+    cluster.start()
+    screen.wait_for(re.compile(r"Healthy.*Commits/s[^\n]*[?R][.▁-█]", re.S))
+
+
+@pytest.mark.sanitize
+def test_hostile_names_and_statements_stay_text(watch, cluster):
+    name = '"注文\x1b]2;owned\a\x1b[2J\u202e\r\n"'
+    cluster.sql(f"create table {name} (id int primary key)")
+    block_writers(cluster, name, f"insert into {name} values (1)")
+    screen = watch(size=(160, 40))
+    screen.wait_for("no key is to blame")
+    screen.press("m")
+    screen.type("注文\u202e")
+    screen.press("Enter")
+    spelled = r"注文\\(x1B|001B)\]2;owned"
+    for keys, wanted in [("1", f"INDEX .*{spelled}"), ("2", f"─ Lock:relation .*{spelled}"),
+                         ("3", f"{spelled}.*not looked"), ("4", f"Table +[^\\n]*{spelled}"),
+                         ("5j", f"Running +[^\\n]*{spelled}"), ("6", r"PHASE .*注文\\"),
+                         ("v", f"EVIDENCE.*{spelled}")]:
+        screen.press(*keys)
+        text = screen.wait_for(re.compile(rf"\A keytop .*{wanted}.*\n 1 Overview", re.S))
+        assert "\u202e" not in text
+    screen.press("y")
+    assert not set(clipboard(screen, "注文")) & set("\x1b\a\r\u202e")
+    assert screen.variable("pane_title") != "owned"
+
+
+@pytest.mark.load
+def test_an_append_shows_at_the_right_edge(terminal, keytop, cluster):
+    load = read_load("serial")
+    load.prepare(cluster)
+    with load.running(cluster):
+        screen = terminal([keytop.path, *cluster.flags("watcher")])
+        text = screen.wait_for(re.compile(
+            r"Rightmost-leaf contention on public.orders_pkey.*▸[▁-█]+ +last leaf, moving", re.S))
+        assert re.search(r"IO:WalSync +0\.\d", text, re.I)
+        screen.press("3")
+        screen.wait_for("Appending")
