@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analyze/advice.h"
+#include "analyze/heat.h"
 #include "model/engine_mssql.h"
 #include "util/format.h"
 
@@ -63,15 +64,25 @@ static enum flow_control flow_control_of(const struct counsel *counsel)
 	return inserters(counsel) > counsel->server->cores ? FLOW_PROMISING : FLOW_USELESS;
 }
 
+/* A login starts in master. In Azure SQL Database, which has no USE, the two are always one. */
+static const char *change_database(struct counsel *counsel)
+{
+	const char *database = counsel->object->database;
+
+	if (!database || same_text(database, counsel->server->database))
+		return "";
+	return counsel_text(counsel, "USE %s; ",
+			    engine_quote(&engine_mssql, counsel->arena, NULL, database));
+}
+
 static void try_flow_control(struct counsel *counsel)
 {
-	const char *sql = is_named(counsel)
-				  ? counsel_text(counsel,
-						 "ALTER INDEX %s ON %s SET "
-						 "(OPTIMIZE_FOR_SEQUENTIAL_KEY = ON);",
-						 counsel->object->own_name, counsel->table)
-				  : NULL;
+	const char *sql = NULL;
 
+	if (is_named(counsel))
+		sql = counsel_text(
+			counsel, "%sALTER INDEX %s ON %s SET (OPTIMIZE_FOR_SEQUENTIAL_KEY = ON);",
+			change_database(counsel), counsel->object->own_name, counsel->table);
 	counsel_try(
 		counsel, "OPTIMIZE_FOR_SEQUENTIAL_KEY", sql,
 		"Turn on OPTIMIZE_FOR_SEQUENTIAL_KEY: about %.0f inserters share %d schedulers, "
@@ -180,8 +191,28 @@ static void advise_hot_spots(struct counsel *counsel)
 	rule_out_flow_control(counsel, flow);
 }
 
+static void advise_heap_end(struct counsel *counsel)
+{
+	advise_fewer_writers(counsel);
+	counsel_try(counsel, "hash partitions", NULL,
+		    "If a measurement shows that this is the ceiling, partition %s on a persisted "
+		    "computed column that holds a hash, so that each partition fills pages of its "
+		    "own.",
+		    counsel->table ? counsel->table : "the table");
+	counsel_futile(counsel, "an ascending clustered key",
+		       "An ascending clustered key would move the queue to its last leaf, and "
+		       "OPTIMIZE_FOR_SEQUENTIAL_KEY applies only to B-trees.");
+}
+
 static void advise_table_page(struct counsel *counsel)
 {
+	const struct subject *subject = counsel->finding->subject;
+
+	if (subject && subject->object->kind == OBJECT_TABLE && heat_advances(&subject->heat) &&
+	    subject->per_s[USAGE_INSERTS] > 0) {
+		advise_heap_end(counsel);
+		return;
+	}
 	advise_hot_page(counsel);
 	counsel_try(
 		counsel, "a memory-optimized table", NULL,
@@ -307,7 +338,7 @@ static void try_tempdb_files(struct counsel *counsel)
 		counsel_try(
 			counsel, "more tempdb data files", NULL,
 			"Give tempdb %.0f data files, up from %.0f, all of one size and growth: "
-			"each file has allocation pages of its own.",
+			"each file has PFS, GAM and SGAM pages of its own.",
 			wanted, files);
 	else
 		counsel_try(
@@ -331,7 +362,7 @@ static void advise_allocation(struct counsel *counsel)
 		counsel_try(
 			counsel, "more data files", NULL,
 			"Add data files of equal size to the busy filegroup of %s: each file has "
-			"allocation pages of its own.",
+			"PFS, GAM and SGAM pages of its own.",
 			database ? database : "the database");
 	}
 	counsel_futile(counsel, "another key",
@@ -354,12 +385,13 @@ static void advise_tempdb_metadata(struct counsel *counsel)
 		       "More tempdb files will not help: the system tables are the same for all.");
 }
 
-/* The server does not tell a transaction's age, so that of a running statement has to do. */
+/* A statement that commits by itself shows no transaction, so its own age has to do. */
 static bool try_ending_blocker(struct counsel *counsel)
 {
 	const struct session *blocker = counsel->finding->blocker;
 
-	if (!blocker ||
+	/* KILL refuses the server's own sessions. */
+	if (!blocker || same_text(blocker->state, "background") ||
 	    !(counsel_blocker_lingers(counsel) || blocker->statement_s >= LONG_STATEMENT_S))
 		return false;
 

@@ -1,5 +1,4 @@
-/* SQL Server's releases by the major version that they report, and the settings that keytop keeps.
- */
+/* SQL Server's releases by their major version, and the settings that keytop keeps. */
 #ifndef KEYTOP_MODEL_ENGINE_MSSQL_H
 #define KEYTOP_MODEL_ENGINE_MSSQL_H
 

@@ -12,6 +12,8 @@ LIKELY = {"confidence": "likely"}
 OTHER_READINGS = {
     "null_neighbour": ("last-page-application-key", {}),
     "limited_lacks_links": ("tenant-key", {}),
+    "hobt_id_null": ("last-page", {}),
+    "denial_by_policy": ("no-view-server-state", {}),
     "latch_suffix": ("last-page-2016", {}),
     "flow_control_names_page": ("last-page-option-on", {}),
     "task_per_blocker": ("long-block", {}),

@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from lab import free_port, wait_until
+from standin.case import GRANTS
 from standin.server import PASSWORD, USER, Certificate
 
 
@@ -33,7 +34,7 @@ def at(server, *flags):
 
 
 def on_the_wire(server, text):
-    """Whether the text went unencrypted, as TDS 5 or 7 would send it, or as a scrambled password."""
+    """Whether the text went unencrypted: as TDS 5 or 7 sends it, or as a scrambled password."""
     wide = text.encode("utf-16-le")
     scrambled = bytes((byte << 4 & 0xF0 | byte >> 4) ^ 0xA5 for byte in wide)
     return any(form in server.wire for form in (text.encode(), wide, scrambled))
@@ -144,6 +145,15 @@ def test_less_encryption_must_be_asked_for(serve, keytop, offer, level, password
     assert not on_the_wire(server, PASSWORD) and not server.reads["dm_exec_sql_text"]
     connects(keytop, server, *at(server, "--encrypt", level))
     assert on_the_wire(server, PASSWORD) != password_is_hidden
+
+
+def test_a_late_grant_does_not_let_statements_out_in_clear_text(serve, keytop):
+    server = serve("long-block", {"server": {"grants": []}}, encryption="login-only")
+    running = keytop.start(*at(server, "-C"), "-b", "--json", "-i", 0.5, env=server.env)
+    running.wait_for_report(lambda report: report["verdict"]["id"] == "no_access")
+    server.case.server.grants = list(GRANTS)
+    running.wait_for_report(lambda report: "only the login" in (report["outage"] or ""), 60)
+    assert not server.reads["dm_exec_sql_text"]
 
 
 def test_a_server_may_insist_on_encryption(serve, keytop):

@@ -29,9 +29,10 @@ def blocked(serve, watch):
 def test_each_connection_gives_way_to_everyone(blocked):
     server, _ = blocked
     assert server.connections == 2
+    wanted = {"LOCK_TIMEOUT": "100", "DEADLOCK_PRIORITY": "LOW", "IMPLICIT_TRANSACTIONS": "OFF",
+              "TRANSACTION ISOLATION LEVEL": "READ UNCOMMITTED"}
     for session in server.sessions:
-        assert {"LOCK_TIMEOUT": "100", "DEADLOCK_PRIORITY": "LOW", "IMPLICIT_TRANSACTIONS": "OFF",
-                "TRANSACTION ISOLATION LEVEL": "READ UNCOMMITTED"}.items() <= session.settings.items()
+        assert wanted.items() <= session.settings.items()
     assert not {"dm_db_index_physical_stats", "dm_os_buffer_descriptors", "dm_db_page_info",
                 "dm_tran_locks"} & set(server.reads)
 
@@ -122,7 +123,16 @@ def test_a_stuck_page_read_leaves_the_verdict_to_inference(serve, watch):
 
 def test_an_unreadable_statement_costs_the_texts_and_nothing_else(serve, watch):
     server = serve("long-block", {"server": {"readable_texts": False}})
-    assert not wait_until_met(watch(server), {**BLOCKED, "unavailable": ["statements"]})["statements"]
+    report = wait_until_met(watch(server), {**BLOCKED, "unavailable": ["statements"]})
+    assert not report["statements"]
+
+
+def test_a_blocker_is_named_without_the_age_of_its_transaction(serve, watch):
+    server = serve("long-block")
+    server.faults["dm_tran_active_transactions"] = DENIED
+    wait_until_met(watch(server), {**BLOCKED, "says": ["KILL 71;"],
+                                   "unavailable": ["transaction_ages"]})
+    assert server.refusals <= 2
 
 
 @pytest.mark.parametrize("view, probe, object", [
@@ -147,7 +157,6 @@ def test_without_performance_counters_commits_are_unknown(serve, watch):
     assert report["commits_per_s"] is None
 
 
-@pytest.mark.xfail(reason="samples taken while blind stay in the window")
 def test_a_grant_may_be_revoked_and_given_back(blocked):
     server, running = blocked
     start = len(running.lines)

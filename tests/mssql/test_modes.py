@@ -43,5 +43,6 @@ def test_the_option_is_credited_with_what_it_gained_and_no_more(serve, watch, ke
     for running in runs.values():
         running.wait_for_report(lambda report: report["verdict_held_s"] >= 6)
         assert running.stop() == 0
-    off, on = json.loads(keytop.run("--compare", "off.ktop", "on.ktop", "--json").stdout)["variants"]
+    comparison = keytop.run("--compare", "off.ktop", "on.ktop", "--json").stdout
+    off, on = json.loads(comparison)["variants"]
     assert on["change"]["throughput_pct"] == pytest.approx(17, abs=6)

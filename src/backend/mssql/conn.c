@@ -148,17 +148,9 @@ static enum open_status prepare(struct conn *conn, int64_t deadline_us, struct e
 
 	reply_free(&reply);
 	conn->call = NULL;
-	if (!ready) {
+	if (!ready)
 		*err = call.err;
-		return OPEN_FAILED;
-	}
-	/* Told to require encryption, FreeTDS still accepts an offer to encrypt the login alone. */
-	if (conn->facts.plain_text && conn->address.encryption == ENCRYPTION_MANDATORY) {
-		error_set(err,
-			  "the server encrypts only the login: --encrypt optional allows that");
-		return OPEN_FAILED;
-	}
-	return OPEN_OK;
+	return ready ? OPEN_OK : OPEN_FAILED;
 }
 
 static enum open_status open_conn(const struct target *target, const struct wakeup *stop,

@@ -20,7 +20,6 @@ struct facts {
 	bool one_database; /* Azure SQL Database, where a connection sees no other */
 	bool replicated;   /* availability groups are enabled */
 	bool blind;	   /* the login may not see other sessions */
-	bool plain_text;   /* the server says that the connection is not encrypted */
 	double tempdb_metadata_in_memory, schedulers, max_workers, cache_bytes;
 };
 
@@ -48,7 +47,8 @@ struct conn {
 	struct database databases[MAX_DATABASES];
 	struct table tables[MAX_TABLES];
 	struct successors successors;
-	int64_t texts_retry_us, headers_retry_us; /* after a failure, do without until then */
+	/* After a failure, do without until then. */
+	int64_t texts_retry_us, headers_retry_us, transactions_retry_us;
 };
 
 /* The caller frees the reply, which is empty on failure. */

@@ -2,7 +2,7 @@ DECLARE @object_id int, @first_id int;
 -- One table, or with NULL the whole database.
 -- A row for each partition, because each one's counters can vanish or restart alone. Most deleted
 -- rows are counted as ghosts. The latch time of the upper levels is contained in the total.
-SELECT object_id, index_id, hobt_id,
+SELECT object_id, index_id, partition_number, hobt_id,
 	leaf_insert_count AS inserts,
 	leaf_update_count AS updates,
 	leaf_delete_count + leaf_ghost_count AS deletes,

@@ -144,8 +144,7 @@ static void trace_page(struct conn *conn, struct database *database, const struc
 		return;
 	database_watch(database, object_id);
 	if (!in_tree) {
-		/* A heap's pages and those of long values are not linked, so all would seem last.
-		 */
+		/* Pages of a heap or of long values are not linked, so all would seem last. */
 		const struct table *table = catalog_table(conn, database, object_id);
 
 		page->object = table ? arena_text(&look->arena, table->object.name) : NULL;

@@ -126,7 +126,8 @@ enum probe_status wire_run(struct wire *wire, struct probe_call *call, const cha
 
 bool wire_was_denied(const struct wire *wire)
 {
-	static const int denials[] = { 229, 230, 262, 297, 300, 916 };
+	/* Newer releases refuse some views, dm_exec_connections among them, with 371. */
+	static const int denials[] = { 229, 230, 262, 297, 300, 371, 916 };
 
 	for (size_t i = 0; i < ARRAY_LEN(denials); i++)
 		if (wire->server_error == denials[i])

@@ -5,6 +5,8 @@
 #include "backend/mssql/queries.h"
 #include "backend/mssql/resource.h"
 
+#define PROBE_NAME_TRANSACTIONS "transaction_ages"
+
 /* 0 if it cannot be told, as for a heap's row before 2019. */
 static int ask_owner(struct conn *conn, const struct database *database,
 		     const struct lock_resource *lock)
@@ -115,6 +117,33 @@ static void add_session(struct conn *conn, struct record *record, struct map *ow
 		session->lock_object = arena_text(&record->arena, table->object.name);
 }
 
+/* It walks every open transaction, so it runs only while someone is blocked. */
+static void add_transaction_ages(struct conn *conn, struct roster *roster)
+{
+	struct session *end = roster->sessions + roster->n_sessions;
+	bool blocking = false;
+	struct reply reply;
+
+	for (const struct session *session = roster->sessions; session < end; session++)
+		blocking |= session->blocker != 0;
+	if (!blocking || clock_now_us() < conn->transactions_retry_us)
+		return;
+
+	bool failed = mssql_ask(conn, SQL_TRANSACTIONS, &reply) != PROBE_OK;
+
+	mssql_notify(conn, PROBE_NAME_TRANSACTIONS, failed ? conn->call->err.message : NULL, NULL);
+	if (failed)
+		conn->transactions_retry_us = clock_now_us() + RECORD_RESTATE_US;
+	for (const struct row *row = reply_rows(&reply, 0); row; row = row->next) {
+		int64_t id = cell_integer(row, "session_id");
+
+		for (struct session *session = roster->sessions; session < end; session++)
+			if (session->id == id)
+				session->transaction_s = cell_number(row, "transaction_ms") / 1000;
+	}
+	reply_free(&reply);
+}
+
 enum probe_status mssql_probe_roster(struct conn *conn)
 {
 	struct map owners = { 0 };
@@ -128,6 +157,8 @@ enum probe_status mssql_probe_roster(struct conn *conn)
 
 	for (const struct row *row = reply_rows(&reply, 0); row; row = row->next)
 		add_session(conn, record, &owners, row);
+	if (record->roster.n_sessions)
+		add_transaction_ages(conn, &record->roster);
 	record_list_push(&conn->call->out, record);
 	reply_free(&reply);
 	return PROBE_OK;

@@ -35,6 +35,22 @@ static void take_identity(struct facts *facts, const struct row *row)
 	}
 }
 
+/*
+ * Told to require encryption, FreeTDS still accepts an offer to encrypt the login alone. A login
+ * without its grant cannot tell, but neither is it sent anything worth hiding.
+ */
+static enum probe_status check_encryption(struct conn *conn, const struct row *row)
+{
+	if (conn->address.encryption != ENCRYPTION_MANDATORY ||
+	    !same_text(cell_text(row, "encrypted"), "FALSE"))
+		return PROBE_OK;
+	error_set(&conn->wire.loss,
+		  "the server encrypts only the login: --encrypt optional allows that");
+	conn->call->err = conn->wire.loss;
+	wire_close(&conn->wire);
+	return PROBE_LOST;
+}
+
 enum probe_status mssql_read_facts(struct conn *conn)
 {
 	struct facts facts = { .read_us = clock_now_us() };
@@ -52,10 +68,9 @@ enum probe_status mssql_read_facts(struct conn *conn)
 		facts.schedulers = cell_number(row, "schedulers");
 		facts.max_workers = cell_number(row, "max_workers_count");
 		facts.cache_bytes = cell_number(row, "committed_target_kb") * 1024;
-		facts.plain_text = same_text(cell_text(row, "encrypted"), "FALSE");
 		arena_free(&conn->facts.arena);
 		conn->facts = facts;
-		status = PROBE_OK;
+		status = check_encryption(conn, row);
 	}
 	reply_free(&identity);
 	reply_free(&resources);

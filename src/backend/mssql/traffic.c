@@ -4,6 +4,7 @@
  */
 #include "backend/mssql/traffic.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "backend/mssql/queries.h"
@@ -147,6 +148,14 @@ static void *sum_for(struct conn *conn, struct map *sums, const char *scope, con
 	return entry->item;
 }
 
+/* The manual has hobt_id NULL except in a columnstore, where nothing else tells rows apart. */
+static const char *partition_key(struct conn *conn, const struct row *row)
+{
+	return arena_printf(&conn->scratch, "%" PRId64 ":%" PRId64 ":%" PRId64 ":%" PRId64,
+			    cell_integer(row, "object_id"), cell_integer(row, "index_id"),
+			    cell_integer(row, "partition_number"), cell_integer(row, "hobt_id"));
+}
+
 static void add_partition(struct conn *conn, const struct database *database, struct ledger *next,
 			  const struct row *row, struct work *work)
 {
@@ -158,8 +167,8 @@ static void add_partition(struct conn *conn, const struct database *database, st
 		[USAGE_LOCK_MS] = "lock_ms",   [USAGE_NEW_PAGES] = "new_pages",
 	};
 	double rise[USAGE_COUNT];
-	enum ledger_change change = ledger_add(next, &database->work, cell_text(row, "hobt_id"),
-					       row, columns, USAGE_COUNT, rise);
+	enum ledger_change change = ledger_add(next, &database->work, partition_key(conn, row), row,
+					       columns, USAGE_COUNT, rise);
 	double writes = rise[USAGE_INSERTS] + rise[USAGE_UPDATES] + rise[USAGE_DELETES];
 	const char *object_id = cell_text(row, "object_id");
 

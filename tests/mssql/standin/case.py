@@ -23,6 +23,8 @@ READINGS = {
     "system_sessions_above_50": "system tasks have session ids above 50",
     "azure_hides_requests": "Azure SQL Database shows only the caller's requests",
     "system_tables_above_100": "tempdb's system tables can have ids above 100",
+    "hobt_id_null": "dm_db_index_operational_stats gives a B-tree no hobt_id, as its manual says",
+    "denial_by_policy": "a missing grant raises error 371, not 300 and 297",
     "latch_suffix": "a page's wait resource is followed by a description of the latch",
 }
 

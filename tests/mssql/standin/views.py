@@ -93,13 +93,18 @@ class Snapshot:
         if not view.startswith(("dm_", "fn_")) and not hasattr(self, view):
             return self._catalog(view, database)
         if view.startswith("dm_") and view not in SHOW_ONLY_THE_CALLER and not self._sees_state():
-            raise SqlError(300, "VIEW SERVER STATE permission was denied on object 'server', "
-                                "database 'master'.", 14,
-                           SqlError(297, "The user does not have permission to perform this "
-                                         "action."))
+            raise self._denial(view)
         if view in ("dm_db_partition_stats", "database_files"):
             return getattr(self, view)(database)
         return getattr(self, view, list)()
+
+    def _denial(self, view):
+        if self.case.reads("denial_by_policy"):
+            return SqlError(371, f"The user does not have the external policy action for {view} "
+                                 "or permission 'VIEW SERVER PERFORMANCE STATE'.", 14)
+        return SqlError(300, "VIEW SERVER STATE permission was denied on object 'server', "
+                             "database 'master'.", 14,
+                        SqlError(297, "The user does not have permission to perform this action."))
 
     def _sees_state(self):
         return any(grant.endswith("STATE") for grant in self.server.grants)
@@ -276,6 +281,15 @@ class Snapshot:
                        most_recent_sql_handle=_hex(_handle(idle.statement)))
                   for idle in self._idle)]
 
+    def dm_tran_session_transactions(self):
+        return [dict(session_id=idle.id, transaction_id=2**33 + idle.id) for idle in self._idle]
+
+    def dm_tran_active_transactions(self):
+        # The first is one of the server's own, which belongs to no session.
+        return [dict(transaction_id=5, transaction_begin_time=self._time(-UPTIME_S)),
+                *(dict(transaction_id=2**33 + idle.id,
+                       transaction_begin_time=self._time(-idle.idle_s - 1)) for idle in self._idle)]
+
     def dm_exec_sql_text(self):
         texts = {_handle(x.statement).hex(): BATCH_PREFIX + x.statement
                  for x in self.case.loads if x.statement}
@@ -444,7 +458,9 @@ class Snapshot:
         quiet = [dict(database_id=self.case.database_ids["shop"], object_id=1000 + n, index_id=1,
                       partition_number=1, hobt_id=n, leaf_insert_count=10**12,
                       page_latch_wait_in_ms=10**12) for n in range(self.server.quiet_tables)]
-        return [ids | operations[index.ordinal] for index, _, ids in self._partitions()] + quiet
+        unnamed = dict(hobt_id=None) if self.case.reads("hobt_id_null") else {}
+        return [ids | operations[index.ordinal] | unnamed
+                for index, _, ids in self._partitions()] + quiet
 
     def _size(self, index, partition):
         first, last = self._leaves(index, partition, self.now)
