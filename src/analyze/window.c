@@ -108,10 +108,13 @@ static void add_statement(struct window *window, const struct activity *activity
 		*load += activity->sessions * seconds;
 }
 
-/* Returns the average number of sessions that had been woken and were waiting for a core. */
-static double add_wait_times(struct window *window, const struct sample *sample)
+/*
+ * Returns the average number of sessions that had been woken and were waiting for a core. Those
+ * are taken out of waiting, or a server that is short of cores would seem to have a slow log.
+ */
+static double add_wait_times(struct window *window, const struct sample *sample, double *waiting)
 {
-	double signal_ms = 0;
+	double signalled = 0;
 
 	for (size_t i = 0; !sample->reset && i < sample->n_wait_times; i++) {
 		const struct wait_time *time = &sample->wait_times[i];
@@ -121,9 +124,13 @@ static double add_wait_times(struct window *window, const struct sample *sample)
 			continue;
 		wait->ms += or_zero(time->ms);
 		wait->count += or_zero(time->count);
-		signal_ms += or_zero(time->signal_ms);
+
+		double woken = or_zero(time->signal_ms) / 1000 / to_seconds(sample->span_us);
+
+		waiting[wait->kind->cause] = MAX(0, waiting[wait->kind->cause] - woken);
+		signalled += woken;
 	}
-	return signal_ms / 1000 / to_seconds(sample->span_us);
+	return signalled;
 }
 
 static void add_sample(struct window *window, const struct sample *sample, double seconds)
@@ -143,7 +150,7 @@ static void add_sample(struct window *window, const struct sample *sample, doubl
 	for (size_t i = 0; i < sample->n_activity; i++)
 		add_statement(window, &sample->activity[i], seconds);
 
-	double signalled = add_wait_times(window, sample);
+	double signalled = add_wait_times(window, sample, waiting);
 	int cores = window->server.cores > 0 ? window->server.cores : ASSUMED_CORES;
 
 	if (is_known(sample->runnable))
@@ -169,7 +176,12 @@ static void take_sample(struct window *window, const struct record *record)
 	window->outage = NULL;
 	window->last_sample_us = record->time_us;
 	window->last_span_us = sample->span_us;
-	if (seconds > 0 && window->server.engine)
+	if (seconds <= 0 || !window->server.engine)
+		return;
+	/* One that saw nothing at all must not pass for calm once access has been granted. */
+	if (window->server.blind_reason && !is_known(sample->hidden))
+		window->some_hidden = true;
+	else
 		add_sample(window, sample, seconds);
 }
 

@@ -46,3 +46,6 @@ def test_the_option_is_credited_with_what_it_gained_and_no_more(serve, watch, ke
     comparison = keytop.run("--compare", "off.ktop", "on.ktop", "--json").stdout
     off, on = json.loads(comparison)["variants"]
     assert on["change"]["throughput_pct"] == pytest.approx(17, abs=6)
+    # PAGELATCH_EX has more than halved, but flow control is the same queue.
+    before, after = (variant["cost"]["class_ms"]["page_latch"] for variant in (off, on))
+    assert after / before == pytest.approx(0.86, abs=0.06)

@@ -1,5 +1,6 @@
 # A test program is named after the module that it tests, and is built from the file of its name.
 check_PROGRAMS += \
+	tests/unit/advice_mssql_test \
 	tests/unit/canvas_test \
 	tests/unit/codec_test \
 	tests/unit/compare_test \
@@ -22,6 +23,10 @@ check_PROGRAMS += \
 
 if HAVE_LIBPQ
 check_PROGRAMS += tests/unit/postgres_test
+endif
+
+if HAVE_FREETDS
+check_PROGRAMS += tests/unit/mssql_test
 endif
 
 # What the tests share.
