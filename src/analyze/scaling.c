@@ -13,13 +13,12 @@ enum {
 	OVER_SECONDS = 6,
 };
 
-/* A level holds the steps from its least load up to that times a factor, plus the sampling's blur.
- */
+/* A level reaches from its least load to that times a factor, plus the sampling's blur. */
 static const struct {
 	double factor, blur;
 } level_widths[GAUGE_COUNT] = { [GAUGE_CLIENTS] = { 1.3, 0 }, [GAUGE_SESSIONS] = { 1.5, 0.3 } };
 
-/* With fewer active sessions than this, the limit was more likely in the clients. */
+/* With fewer active sessions than this, a limit was more likely in the clients. */
 static const double least_busy_sessions = 2;
 
 /* Throughput within this share of the best is as good as the best: runs differ by that much. */
@@ -152,6 +151,8 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 	    !(top->connections - bottom->connections >= (top->sessions - bottom->sessions) / 2)) {
 		scaling->summary =
 			CANNOT_TELL "more sessions were active at times, but no more clients came.";
+	} else if (top->sessions < (knee == top ? 1 : least_busy_sessions)) {
+		scaling->summary = CANNOT_TELL "the clients never kept the server busy.";
 	} else if (knee == top) {
 		scaling->result = SCALING_RISING;
 		scaling->summary =
@@ -160,8 +161,6 @@ static void judge_levels(struct scaling *scaling, bool over, struct arena *arena
 				     format_count(top->throughput).text, unit,
 				     format_count(top[-1].throughput).text, top[-1].sessions < 2,
 				     top[-1].sessions);
-	} else if (top->sessions < least_busy_sessions) {
-		scaling->summary = CANNOT_TELL "the clients never kept the server busy.";
 	} else if (top->sessions >= knee->sessions * plateau_factor) {
 		scaling->result = SCALING_CEILING;
 		scaling->ceiling_sessions = knee->sessions;

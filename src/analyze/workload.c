@@ -24,8 +24,7 @@ static const double size_factor = 2;
 /* Transactions with fewer rows than this, on average, are reads. */
 static const double least_rows_per_commit = 0.1;
 
-/* A queue holds half of the active sessions and at least this many. At a tenth of it, it is gone.
- */
+/* A queue holds half of the active sessions and at least this many. At this share, it is gone. */
 static const double least_queue = 2, gone_share = 0.1;
 
 /* A step, and what tells its workload from another. */

@@ -16,8 +16,7 @@ enum {
 	LINES_PER_PROGRESS = 256,
 	/* What a damaged header can fall apart into. */
 	MOST_HEADER_PIECES = 16,
-	/* Of zipped bytes, one in 256 is a line feed, and as few of those follow a carriage return.
-	 */
+	/* By chance, a carriage return comes before one zipped line feed in 256. */
 	TELLING_LINE_FEEDS = 3,
 };
 
