@@ -25,13 +25,16 @@ static bool has_long_intervals(const struct options *options)
 	return options->interval_us >= LONGEST_STEADY_US;
 }
 
-/* The source, which only long intervals need, is left just after to_us. */
+/*
+ * The source, which only long intervals need, is left just after to_us. The run's end may cut the
+ * last of those too short to be judged alone.
+ */
 static struct report *interval_report(const struct options *options, const struct history *history,
 				      struct replay *source, int64_t from_us, int64_t to_us)
 {
 	struct survey survey;
 
-	if (!has_long_intervals(options))
+	if (!has_long_intervals(options) || to_us - from_us < LONGEST_STEADY_US / 2)
 		return history_report(history);
 	survey_replay(&survey, source, from_us, to_us);
 	return survey_take_report(&survey);

@@ -146,6 +146,11 @@ def test_a_long_interval_is_reported_whole(replay):
     assert json.loads(line)["window_s"] == json.loads(replay("--json"))["window_s"]
 
 
+def test_the_stub_of_a_long_interval_is_not_judged_alone(replay):
+    last = json.loads(replay("-b", "--json", "-i", 10, "--from", "+3", "--to", "+4.5"))
+    assert last["window_s"] > 4
+
+
 def test_a_year_without_records_is_not_a_year_of_lines(keytop, incident, tmp_path):
     header, *records = map(json.loads, gzip.open(incident / "run.ktop"))
     later = [{**record, "t": record["t"] + 365 * 86400_000} for record in records]
