@@ -1,7 +1,5 @@
 #include "app/cursor.h"
 
-#define SCALING_S 3600
-
 static void move(struct cursor *cursor, int64_t time_us)
 {
 	int64_t after_us = cursor->time_us;

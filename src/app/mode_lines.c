@@ -11,8 +11,8 @@
 
 /* Up to this, a line has the history's steady verdict. Beyond it, that of its whole interval. */
 #define LONGEST_STEADY_US (10 * SECOND_US)
-/* The longest interval, and the hour over which scaling is judged. */
-#define TIMELINE_S 3610
+/* That holds the longest interval too. */
+#define TIMELINE_S (SCALING_S + 10)
 
 struct printer {
 	const struct options *options;

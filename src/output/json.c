@@ -277,6 +277,7 @@ static void fill_unavailable(json_t *json, const struct probe_state *state)
 static void fill_level(json_t *json, const struct load_level *level)
 {
 	put_number(json, "sessions", level->sessions);
+	put_number(json, "connections", level->connections);
 	put_number(json, "throughput", level->throughput);
 	put_number(json, "seconds", level->seconds);
 }

@@ -51,6 +51,14 @@ def test_the_manual_and_the_completions_have_every_option(keytop):
     assert set(re.findall(r"--([\w-]+)=", zsh)) == {name for _, name, value in rows if value}
 
 
+def test_the_manual_has_every_key_of_the_help():
+    rows = (ROOT / "src" / "ui" / "help.c").read_text().partition("READING THE CHARTS")[0]
+    keys = {key for row in re.findall(r'{ "(.+?)", "', rows) for key in re.split(r",? ", row)}
+    manual = (ROOT / "man" / "keytop.1").read_text().replace("\\&", "").replace("\\-", "-")
+    named = set(" ".join(re.findall(r"^\.(?:It )?Ic .*", manual, re.M)).split())
+    assert len(keys) > 30 and keys - named - {""} == set()
+
+
 @pytest.mark.parametrize("shell, setup", [
     (["bash", "--norc"],
      f". /usr/share/bash-completion/bash_completion; . '{COMPLETIONS}/keytop'"),
