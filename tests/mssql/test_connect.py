@@ -59,13 +59,13 @@ def own_host():
 
 
 @pytest.mark.sanitize
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_a_server_can_be_named_as_for_sqlcmd(serve, keytop):
     server = serve()
     port = server.port
     for flags, env, database in [
         (["-S", f"tcp:127.0.0.1,{port}", "-U", USER, "-C"], {}, "master"),
-        (["-S", f".:{port}", "-U", USER, "-C", "-d", "shop"], {}, "shop"),
+        (["-S", f".,{port}", "-U", USER, "-C", "-d", "shop"], {}, "shop"),
         (["-S", f"localhost\\PROD,{port}", "-U", USER, "-C"], {}, "master"),
         (["--engine", "mssql", "-h", "localhost", "-p", port, "-U", USER, "-C"], {}, "master"),
         (["--engine", "mssql", "-C"],
@@ -105,7 +105,7 @@ def test_an_instance_is_found_through_the_browser(serve, keytop, own_host):
     assert report["host"] == f"{own_host}\\PROD"
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_a_gateway_may_send_the_login_on(serve, keytop, has_freetds_15):
     gateway, server = serve(), serve()
     gateway.route = ("localhost", server.port)
@@ -115,7 +115,7 @@ def test_a_gateway_may_send_the_login_on(serve, keytop, has_freetds_15):
     assert server.batches and not gateway.batches
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_strict_encryption_works_or_says_what_it_needs(serve, keytop, has_freetds_15):
     server = serve(encryption="strict")
     assert "--encrypt" in refusal(keytop, *server.flags())
@@ -126,7 +126,7 @@ def test_strict_encryption_works_or_says_what_it_needs(serve, keytop, has_freetd
         assert "FreeTDS 1.5" in refusal(keytop, *server.flags(), "--encrypt", "strict", status=2)
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_a_certificate_is_checked_unless_told_otherwise(serve, keytop, tmp_path):
     server, misnamed = serve(), serve(certificate=Certificate(tmp_path, "elsewhere"))
     for flags in (at(server), at(server, "--ca-file", misnamed.certificate.path), misnamed.flags()):
@@ -136,7 +136,7 @@ def test_a_certificate_is_checked_unless_told_otherwise(serve, keytop, tmp_path)
     connects(keytop, misnamed, *at(misnamed, "-C"))
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 @pytest.mark.parametrize("offer, level, password_is_hidden", [
     ("none", "optional", False), ("login-only", "optional", True), ("none", "off", False)])
 def test_less_encryption_must_be_asked_for(serve, keytop, offer, level, password_is_hidden):
@@ -162,7 +162,7 @@ def test_a_server_may_insist_on_encryption(serve, keytop):
     assert not on_the_wire(server, "SELECT")
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_nothing_makes_it_fall_back_to_a_login_in_clear_text(serve, keytop, tmp_path):
     server = serve(encryption="hang-up")
     (tmp_path / ".freetds.conf").write_text("[global]\ntds version = 5.0\nencryption = off\n")
@@ -173,7 +173,7 @@ def test_nothing_makes_it_fall_back_to_a_login_in_clear_text(serve, keytop, tmp_
 
 
 @pytest.mark.sanitize
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_each_failure_to_connect_names_its_cause(serve, keytop):
     server = serve()
     assert "Login failed for user" in refusal(keytop, *server.flags(), env={"SQLCMDPASSWORD": "x"})

@@ -87,7 +87,7 @@ def test_a_frozen_server_holds_up_neither_a_report_nor_the_keys(serve, keytop, t
     assert "Not enough data" in "".join(reporter.lines)
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 @pytest.mark.parametrize("fault", ["stall", pytest.param("stall after rows",
                                                          marks=pytest.mark.sanitize)])
 def test_a_query_that_hangs_is_cancelled_and_its_connection_kept(blocked, fault):

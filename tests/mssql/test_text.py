@@ -28,7 +28,7 @@ def assert_all_outputs_are_text(keytop, directory, word):
 
 
 @pytest.mark.sanitize
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_hostile_names_stay_text_and_still_find_their_objects(serve, watch, keytop, tmp_path):
     names = {part: part[0] + HOSTILE for part in ("database", "schema", "table", "name")}
     statement = f"INSERT INTO {bracketed(HOSTILE)} (a\0b, c\ud83d) VALUES (1)"
@@ -51,7 +51,7 @@ def test_hostile_names_stay_text_and_still_find_their_objects(serve, watch, keyt
     assert_all_outputs_are_text(keytop, tmp_path, "rightmost")
 
 
-@pytest.mark.versions
+@pytest.mark.freetds
 def test_a_statement_may_be_cut_inside_a_character(serve, watch):
     server = serve("slow-client", {"load": {"queue": {"statement": "SELECT " + "😀" * 3000,
                                                       "program": "half \ud83d"}}})
