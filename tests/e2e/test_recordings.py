@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from lab import Cluster, wait_until
+from lab import wait_until
 
 ROOT = Path(__file__).resolve().parents[2]
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -45,11 +45,10 @@ def queue_on_a_row(cluster, note):
 
 
 @pytest.mark.sanitize
-def test_a_replay_gives_the_live_report_and_holds_no_secret(keytop, tmp_path):
-    with Cluster(password="open-sesame") as cluster:
-        queue_on_a_row(cluster, "card-number")
-        uri = f"postgresql://postgres:open-sesame@{cluster.host}:{cluster.port}/shop"
-        live = keytop.report(uri, "--record", "run.ktop", seconds=4)
+def test_a_replay_gives_the_live_report_and_holds_no_secret(keytop, cluster, tmp_path):
+    queue_on_a_row(cluster, "card-number")
+    uri = f"postgresql://postgres:open-sesame@{cluster.host}:{cluster.port}/shop"
+    live = keytop.report(uri, "--record", "run.ktop", seconds=4)
     assert live["samples"] > 0
     assert keytop.report("--replay", "run.ktop") == live
 
