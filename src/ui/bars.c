@@ -3,14 +3,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "ui/finding.h"
 #include "ui/trend.h"
 #include "util/text.h"
 
 /* Below this many rows, the overview has none to spare for hints. */
 #define ROOMY_ROWS 27
-
-/* No finding is much shorter than this, so a long recording need not be read second by second. */
-#define TRACK_STRIDE_S 3
 
 #define DATED_COLUMNS 56
 
@@ -176,13 +174,10 @@ static void draw_track(const struct frame *frame, struct pen pen)
 	const struct timeline_mark *marks = timeline_marks(timeline, &n_marks);
 
 	for (int column = 0; column < track.columns; column++) {
-		int64_t second = extent.from + seconds * column / track.columns;
-		int64_t end = extent.from + seconds * (column + 1) / track.columns;
-		bool found;
+		struct span span = { extent.from + seconds * column / track.columns,
+				     extent.from + seconds * (column + 1) / track.columns };
+		bool found = verdict_is_finding(finding_in_span(timeline, span).id);
 
-		do
-			found = verdict_is_finding(timeline_verdict(timeline, second).id);
-		while (!found && (second += TRACK_STRIDE_S) < end);
 		pen_glyph(&pen, found ? INK_BAD : INK_FAINT, found ? GLYPH(U'━', '=') : GLYPH_RULE);
 	}
 	for (size_t i = 0; i <= n_marks; i++) {

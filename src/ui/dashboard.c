@@ -89,9 +89,6 @@ static void draw_chart(const struct frame *frame, struct area area)
 	pen_printf(&pen, STYLE_BOLD, "Active %s",
 		   format_sessions(frame->report->active_sessions).text);
 	pen_skip(&pen, 2);
-	pen_append_right(
-		&pen, INK_FAINT,
-		arena_printf(frame->arena, " %s a column", format_duration(axis.step).text));
 	stack_draw_legend_row(&stack, pen);
 	stack_draw(&stack, area);
 	axis_draw(&axis, next_under_plot(&below));

@@ -8,6 +8,9 @@
 #define BOX_LEAST_LINES 4
 #define BOX_SUMMARY_LINES 2
 
+/* No finding is much shorter than this, so a long history need not be read second by second. */
+#define STRIDE_S 3
+
 unsigned finding_ink(enum verdict_id id)
 {
 	if (id == VERDICT_HEALTHY)
@@ -67,6 +70,8 @@ void finding_draw_line(const struct frame *frame, struct pen pen)
 	const struct verdict *verdict = &frame->report->verdict;
 	const char *status = standing(frame);
 
+	if (canvas_measure(pen.canvas, headline(verdict)) + (int)strlen(status) >= pen_room(&pen))
+		status = arena_bytes(frame->arena, status, strcspn(status, ","));
 	/* Room is kept for the confidence: without it, an inference would read as proof. */
 	int kept = MIN((int)strlen(status) + 1, pen_room(&pen) / 2);
 
@@ -167,19 +172,19 @@ int finding_box_rows(const struct frame *frame, int columns)
 	return MAX(lines, BOX_LEAST_LINES) + BOX_BORDER_ROWS;
 }
 
+/* All that lies below the headline. */
 static void draw_box_text(const struct frame *frame, struct area area)
 {
 	const struct verdict *verdict = &frame->report->verdict;
 	struct remark remarks[MOST_REMARKS];
 	int count = gather_remarks(frame, remarks);
-	struct pen pen = area_next_pen(&area);
 	int lines = MIN(summary_lines(frame, area.columns), MAX(area.rows - MIN(count, 2), 1));
 	struct flow flow = { .area = area_take_top(&area, lines), .clip = true };
 
-	pen_text(&pen, verdict_ink(verdict) | STYLE_BOLD, headline(verdict));
 	flow_text(&flow, INK_PLAIN, verdict->summary);
 	for (count = MIN(count, area.rows); count-- > 0;) {
-		pen = area_next_pen(&area);
+		struct pen pen = area_next_pen(&area);
+
 		pen_text(&pen, STYLE_BOLD, remarks[count].lead);
 		pen_text(&pen, INK_PLAIN, fit_clauses(&pen, remarks[count].text));
 	}
@@ -227,6 +232,7 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 	const char *status = standing(frame), *blamed = overall_blame(frame->report);
 
 	if (area.rows < BOX_BORDER_ROWS + 2 || area.columns < 30) {
+		finding_draw_line(frame, area_next_pen(&area));
 		draw_box_text(frame, area);
 		return;
 	}
@@ -247,7 +253,22 @@ void finding_draw_box(const struct frame *frame, struct area area, bool selected
 		area_put(area, 0, row, ink, GLYPH_BAR);
 		area_put(area, area.columns - 1, row, ink, GLYPH_BAR);
 	}
-	draw_box_text(frame, area_inset(area, 2));
+	area = area_inset(area, 2);
+	struct pen first = area_next_pen(&area);
+
+	pen_text(&first, ink | STYLE_BOLD, headline(verdict));
+	draw_box_text(frame, area);
+}
+
+struct timeline_verdict finding_in_span(const struct timeline *timeline, struct span span)
+{
+	for (int64_t second = span.to - 1; second >= span.from; second -= STRIDE_S) {
+		struct timeline_verdict verdict = timeline_verdict(timeline, second);
+
+		if (verdict_is_finding(verdict.id))
+			return verdict;
+	}
+	return timeline_verdict(timeline, MAX(span.to - 1, span.from));
 }
 
 static struct timeline_verdict verdict_at(const struct axis *axis, int column)
@@ -256,7 +277,9 @@ static struct timeline_verdict verdict_at(const struct axis *axis, int column)
 
 	if (span.to <= axis->extent.from || span.from >= axis->extent.to)
 		return (struct timeline_verdict){ .id = VERDICT_INSUFFICIENT_DATA };
-	return timeline_verdict(axis->frame->scene->timeline, MIN(span.to, axis->extent.to) - 1);
+	return finding_in_span(
+		axis->frame->scene->timeline,
+		(struct span){ MAX(span.from, axis->extent.from), MIN(span.to, axis->extent.to) });
 }
 
 void finding_draw_history(const struct axis *axis, struct pen pen)

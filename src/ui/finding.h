@@ -23,4 +23,8 @@ int64_t finding_last_second(const struct scene *scene);
 
 void finding_describe(const struct frame *frame, struct flow *flow);
 
+/* The span's last finding, so that a short one is not lost in a wide column; else its last verdict.
+ */
+struct timeline_verdict finding_in_span(const struct timeline *timeline, struct span span);
+
 #endif

@@ -55,7 +55,8 @@ static struct field field_change(const struct frame *frame, const struct phase *
 		return (struct field){ .text = phase->baseline ? "baseline" : "-",
 				       .style = INK_FAINT };
 	return (struct field){ .text = arena_printf(frame->arena, "%+.0f%% %s",
-						    phase->change.throughput_pct,
+						    round(phase->change.throughput_pct) +
+							    0.0, /* never -0 */
 						    change_result_title(result)),
 			       .style = result == CHANGE_FASTER	  ? INK_GOOD
 					: result == CHANGE_SLOWER ? INK_BAD

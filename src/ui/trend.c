@@ -8,7 +8,8 @@
 /* Columns from one time of day to the next: enough for the label and some air. */
 #define TICK_COLUMNS 14
 
-#define REPLAY_AHEAD_PART 6
+/* Of a chart's width: how much is kept before a moment in the past, and after one in a replay. */
+#define CONTEXT_PART 6
 
 int axis_step(int zoom)
 {
@@ -29,9 +30,9 @@ struct axis axis_make(const struct frame *frame, int columns)
 		axis.extent = timeline_extent(scene->timeline);
 	/* A replay shows a little of what comes next. */
 	if (scene->replay)
-		end = moment + reach / REPLAY_AHEAD_PART;
+		end = moment + reach / CONTEXT_PART;
 	if (scene->paused)
-		end = MAX(end, MIN(frame->viewport->end, moment + reach));
+		end = MAX(end, MIN(frame->viewport->end, moment + reach - reach / CONTEXT_PART));
 	end = MIN(end, axis.extent.to);
 	if (scene->replay && axis.extent.to - axis.extent.from <= reach)
 		end = axis.extent.to;
@@ -122,6 +123,14 @@ void axis_draw(const struct axis *axis, struct pen pen)
 		if (second >= axis->span.from && second < axis->span.to)
 			draw_mark(taken, pen, (int)((second - axis->span.from) / axis->step),
 				  marks[n_marks].name);
+	}
+	if (axis->step > 1) {
+		const char *scale =
+			arena_printf(frame->arena, "%s a column", format_duration(axis->step).text);
+
+		for (int column = 0;
+		     column < axis->columns && !claim(taken, pen, column, INK_PLAIN, scale);)
+			column++;
 	}
 	for (int column = 0; column < axis->columns; column++) {
 		int64_t second = axis_column(axis, column).from;

@@ -192,7 +192,7 @@ TEST(a_long_headline_does_not_push_out_the_confidence)
 
 	stage->report.verdict.confidence = CONFIDENCE_LIKELY;
 	stage_press(stage, '2');
-	assert_contains(stage_screen(stage, 80, 24), "… likely, 30 s\n");
+	assert_contains(stage_screen(stage, 80, 24), "… likely\n");
 	stage_free(stage);
 }
 
@@ -234,6 +234,21 @@ TEST(moments_without_a_verdict_are_not_plotted_as_healthy)
 	for (int64_t second = STAGE_NOW - STAGE_SECONDS; second < STAGE_CHANGE; second++)
 		timeline_set_verdict(stage->timeline, second, &none);
 	assert_null(strstr(strstr(stage_screen(stage, 80, 24), "◆ now"), "•"));
+	stage_free(stage);
+}
+
+TEST(a_short_finding_survives_zooming_out)
+{
+	struct stage *stage = stage_new(NULL);
+	const struct verdict healthy = { .id = VERDICT_HEALTHY },
+			     brief = { .id = VERDICT_LOCK_MANAGER };
+
+	for (int age = 1; age <= STAGE_SECONDS; age++)
+		timeline_set_verdict(stage->timeline, STAGE_NOW - age,
+				     age / 4 == 23 ? &brief : &healthy);
+	stage_type(stage, "2[[[[[");
+	assert_contains(stage_screen(stage, 80, 24), "60 s a column");
+	assert_contains(stage->screen.bytes, verdict_title(VERDICT_LOCK_MANAGER));
 	stage_free(stage);
 }
 
@@ -379,6 +394,7 @@ int main(void)
 		cmocka_unit_test(keys_are_not_cleared_while_a_second_finding_accuses_one),
 		cmocka_unit_test(a_young_queue_is_not_shown_in_green),
 		cmocka_unit_test(moments_without_a_verdict_are_not_plotted_as_healthy),
+		cmocka_unit_test(a_short_finding_survives_zooming_out),
 		cmocka_unit_test(unknown_figures_are_left_out_of_sentences),
 		cmocka_unit_test(hints_name_the_way_back_and_no_dead_key),
 		cmocka_unit_test(any_size_keys_and_text_give_a_sound_screen),
