@@ -127,7 +127,12 @@ static void draw_banner(struct area *area, const char *text)
 	flow_text(&flow, INK_BAD | BANNER, text);
 }
 
-void bars_draw_top(const struct frame *frame, struct area *area)
+static bool shows_overview(const struct dashboard *dashboard)
+{
+	return dashboard->view == VIEW_OVERVIEW && !dashboard->sheet;
+}
+
+void bars_draw_top(const struct dashboard *dashboard, const struct frame *frame, struct area *area)
 {
 	const struct report *report = frame->report;
 
@@ -138,10 +143,12 @@ void bars_draw_top(const struct frame *frame, struct area *area)
 				? arena_printf(frame->arena, "NO DATA for %s",
 					       format_duration(fmax(report->data_age_s, 1)).text)
 				: "NO DATA";
+		const char *why = report->outage ? report->outage : "the server is not answering";
+		bool said_below =
+			shows_overview(dashboard) && same_text(why, report->verdict.summary);
 
-		draw_banner(area, arena_printf(frame->arena, "%s: %s", age,
-					       report->outage ? report->outage
-							      : "the server is not answering"));
+		draw_banner(area,
+			    said_below ? age : arena_printf(frame->arena, "%s: %s", age, why));
 	}
 	if (frame->scene->error)
 		draw_banner(area, frame->scene->error);
@@ -153,8 +160,7 @@ struct footer bars_take_footer(const struct dashboard *dashboard, const struct s
 	int rows = area->canvas->rows;
 	struct footer footer = { .tabs = area_take_bottom(area, rows >= 6) };
 	bool in_past = scene->paused && !scene->replay; /* the way back must be shown */
-	bool scarce = rows < 12 || (rows < ROOMY_ROWS && dashboard->view == VIEW_OVERVIEW &&
-				    !dashboard->sheet && !in_past);
+	bool scarce = rows < 12 || (rows < ROOMY_ROWS && shows_overview(dashboard) && !in_past);
 
 	footer.position = area_take_bottom(area, scene->replay && !scene->indexing && rows >= 10);
 	footer.status = *area;

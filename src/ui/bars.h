@@ -5,7 +5,7 @@
 #include "ui/dashboard.h"
 
 /* The server and the time; then a banner for whatever makes the screen untrustworthy. */
-void bars_draw_top(const struct frame *frame, struct area *area);
+void bars_draw_top(const struct dashboard *dashboard, const struct frame *frame, struct area *area);
 
 /* The tabs, a replay's position, and the line for hints, news and questions. */
 struct footer {

@@ -145,7 +145,7 @@ void dashboard_paint(struct dashboard *dashboard, const struct scene *scene, int
 	dashboard->pressed = false;
 	if (frame.report && llabs(frame.report->time_us - dashboard->note_time_us) > NOTE_US)
 		dashboard->note = NULL;
-	bars_draw_top(&frame, &area);
+	bars_draw_top(dashboard, &frame, &area);
 	struct footer footer = bars_take_footer(dashboard, scene, &area);
 
 	if (!frame.report && dashboard->sheet != SHEET_HELP)

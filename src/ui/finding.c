@@ -41,7 +41,7 @@ static const char *standing(const struct frame *frame)
 	const char *confidence = confidence_name(report->verdict.confidence);
 
 	if (report->stale)
-		return "not current";
+		return report->verdict.id == VERDICT_INSUFFICIENT_DATA ? "" : "not current";
 	if (is_provisional(&report->verdict))
 		return "";
 	if (report->verdict.id == VERDICT_HEALTHY && report->verdict_held_s >= 1)

@@ -115,7 +115,7 @@ static void describe_density(const struct frame *frame, const struct index_row *
 		flow_item(flow, FLOW_FACT_INDENT, INK_FAINT, "Density", INK_WARNING,
 			  density->failure);
 	else
-		flow_fact(flow, "Density", "%s leaves, %s full, %s out of order",
+		flow_fact(flow, "Density", "%s leaves, %s full, %s fragmented",
 			  format_count(density->leaf_pages).text,
 			  format_percent(density->leaf_density).text,
 			  format_percent(density->fragmentation).text);

@@ -273,7 +273,7 @@ static void ask_file(struct stroke *stroke, int unused)
 	(void)unused;
 	prompt_open(prompt, PROMPT_LINE, "Save the history as:", COMMAND_SAVE);
 	if (localtime_r(&now, &parts) &&
-	    strftime(name, sizeof(name), "keytop-%Y%m%d-%H%M%S.jsonl.gz", &parts))
+	    strftime(name, sizeof(name), "keytop-%Y%m%d-%H%M%S.ktop", &parts))
 		prompt->fallback = arena_text(&prompt->arena, name);
 }
 

@@ -113,10 +113,10 @@ def test_density_is_read_after_a_yes_and_can_be_cancelled(watch, cluster):
         screen.press("Escape")
         screen.wait_for(lambda text: "Reading all" not in text)
     screen.press("d", "y")
-    screen.wait_for(re.compile(r"\d+ leaves, [89]\d% full, 0% out of order"))
+    screen.wait_for(re.compile(r"\d+ leaves, [89]\d% full, 0% fragmented"))
 
 
-def test_a_frozen_server_is_stale_and_a_crash_leaves_a_gap_and_a_reset(watch, cluster):
+def test_a_frozen_server_is_stale_and_a_crash_leaves_a_gap(watch, cluster):
     cluster.pgbench("insert into orders (v) values (1)", 1, "-R", "50")
     screen = watch(size=(160, 24))
     screen.wait_for("Healthy")

@@ -97,7 +97,8 @@ TEST(stale_data_is_announced_in_every_view)
 	stage->report.time_us += 12 * SECOND_US;
 	assert_contains(stage_screen(stage, 80, 24), "the server is not answering");
 	stage->report.outage = "connection refused";
-	stage->report.verdict = (struct verdict){ .summary = "No connection." };
+	stage->report.verdict =
+		(struct verdict){ .headline = "No connection", .summary = stage->report.outage };
 	assert_screen(stage, "outage", 80, 24);
 	for (const char *key = "23456v?"; *key; key++) {
 		stage_press(stage, *key);

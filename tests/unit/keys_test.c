@@ -76,7 +76,7 @@ STAGED(an_outage_points_to_the_finding_before_it)
 
 STAGED(a_replay_has_a_speed_and_an_end_but_no_server)
 {
-	stage->scene.replay = "incident.jsonl.gz";
+	stage->scene.replay = "incident.ktop";
 	assert_near(stage_press(stage, '+').speed, 2, 0);
 	assert_near(stage_press(stage, '-').speed, 0.5, 0);
 	assert_refused(stage, PRESS_RIGHT, "end of the recording");
@@ -91,7 +91,7 @@ STAGED(a_line_is_edited_by_characters_and_takes_every_key)
 	assert_int_equal(command.kind, COMMAND_MARK);
 	assert_string_equal(command.text, "q 注");
 	assert_string_equal(stage_type(stage, "m\n").text, "mark 2");
-	assert_string_equal(stage_type(stage, "s\n").text, "keytop-20261225-140217.jsonl.gz");
+	assert_string_equal(stage_type(stage, "s\n").text, "keytop-20261225-140217.ktop");
 	assert_string_equal(stage_type(stage, "twrong\x15+30\n").text, "+30");
 	assert_int_equal(stage_type(stage, "t\n").kind, COMMAND_NONE);
 	assert_int_equal(stage_type(stage, "sfile\033").kind, COMMAND_NONE);
