@@ -136,9 +136,5 @@ enum outcome login(const struct options *options, struct live **live, struct err
 		return OUTCOME_DONE;
 	if (signals_stop())
 		return OUTCOME_STOPPED;
-	/* libpq does not say where it has looked. */
-	if (status == OPEN_NEEDS_PASSWORD && settings.backend &&
-	    settings.backend->engine == &engine_postgres)
-		error_set(err, "%s: set PGPASSWORD, or add a line to ~/.pgpass", err->message);
 	return status == OPEN_BAD_TARGET ? OUTCOME_MISUSED : OUTCOME_FAILED;
 }
