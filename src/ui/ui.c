@@ -25,6 +25,9 @@
 /* Long enough for an arrow key's bytes to arrive together, short enough for Esc to feel instant. */
 #define ESCAPE_DELAY_MS 40
 
+/* How long a terminal may keep keytop from leaving it. */
+#define STALL_MS 300
+
 #define REDRAW_KEY ('L' & 0x1F)
 
 struct ui {
@@ -138,10 +141,26 @@ static void write_all(const char *bytes, size_t length)
 	}
 }
 
+/* Whether a write would wait, as it does once a dead ssh connection has filled every buffer. */
+static bool is_stalled(int patience_ms)
+{
+	struct pollfd output = { .fd = STDOUT_FILENO, .events = POLLOUT };
+
+	return poll(&output, 1, patience_ms) == 0;
+}
+
+/* Makes room for what restores the terminal. */
+static void drop_stalled_output(void)
+{
+	if (is_stalled(STALL_MS))
+		(void)tcflush(STDOUT_FILENO, TCOFLUSH);
+}
+
 void ui_emergency_restore(void)
 {
 	if (!atomic_exchange(&rescue.armed, false))
 		return;
+	drop_stalled_output();
 	write_all(rescue.sequence, strlen(rescue.sequence));
 	(void)tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
 }
@@ -178,9 +197,13 @@ static void set_modes(void)
 		for (size_t j = 0; j < 3 && special_keys[i].sequences[j]; j++)
 			define_key(special_keys[i].sequences[j], special_keys[i].code);
 
-	/* A stray Ctrl-S would block the main thread, and with it the recording. */
+	/*
+	 * A stray Ctrl-S would block the main thread, and with it the recording. Without output
+	 * processing, a Linux terminal that takes any of a usual frame takes all of it.
+	 */
 	if (tcgetattr(STDIN_FILENO, &modes) == 0) {
 		modes.c_iflag &= ~(tcflag_t)IXON;
+		modes.c_oflag &= ~(tcflag_t)OPOST;
 		(void)tcsetattr(STDIN_FILENO, TCSANOW, &modes);
 		def_prog_mode();
 	}
@@ -256,8 +279,10 @@ void ui_close(struct ui *ui)
 void ui_suspend(struct ui *ui)
 {
 	(void)ui;
-	if (!isendwin())
+	if (!isendwin()) {
+		drop_stalled_output();
 		endwin();
+	}
 	atomic_store(&rescue.armed, false);
 }
 
@@ -420,18 +445,31 @@ static void send_changes(struct ui *ui, int row)
 		send_cells(ui, row, from, to);
 }
 
+/* Live, records must go on being taken, and another frame is due within an interval. */
+static bool must_skip_frame(const struct scene *scene)
+{
+	return !scene->replay && is_stalled(0);
+}
+
 void ui_draw(struct ui *ui, const struct scene *scene)
 {
 	const struct canvas *canvas = &ui->dashboard.canvas;
-	bool fresh = !ui->shown || canvas->columns != COLS || canvas->rows != LINES;
+
+	if (canvas->columns != COLS || canvas->rows != LINES)
+		forget_screen(ui);
+	bool fresh = !ui->shown;
 
 	dashboard_paint(&ui->dashboard, scene, COLS, LINES);
+	if (must_skip_frame(scene))
+		return;
 	if (fresh) {
 		ui->shown = xrealloc(ui->shown, (size_t)canvas->rows,
 				     (size_t)canvas->columns * sizeof(*ui->shown));
 		ui->line = xrealloc(ui->line, (size_t)canvas->columns, sizeof(*ui->line));
 	} else if (has_ic()) {
 		shift_rows(ui);
+		if (must_skip_frame(scene))
+			return;
 	}
 	for (int row = 0; row < canvas->rows; row++)
 		if (fresh)

@@ -2,9 +2,11 @@
 
 import os
 import re
+import select
 import shlex
 import signal
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -105,6 +107,35 @@ def test_a_hang_up_ends_keytop_and_its_recording_is_whole(shell, keytop, tmp_pat
         if session.keytop in parents():
             os.kill(session.keytop, signal.SIGKILL)
     assert keytop.run("--replay", tmp_path / "dropped.gz", "--report").stderr == ""
+
+
+def test_a_stalled_terminal_holds_up_no_recording_or_exit(keytop, idle_cluster, janitor, tmp_path):
+    recording = tmp_path / "stalled.gz"
+
+    def wait_for_growth():
+        size = recording.stat().st_size
+        wait_until(lambda: recording.stat().st_size > size, "the recording to grow")
+
+    master, tty = os.openpty()
+    with open(master, "r+b", 0) as keys, open(tty) as tty:
+        modes = termios.tcgetattr(tty)
+        # At this interval only a key brings a frame, so none is half written when the pty fills.
+        child = janitor.spawn(
+            [keytop.path, *idle_cluster.flags(), "-i", 600, "--record", recording],
+            stdin=tty, stdout=tty, env={**keytop.env, "TERM": "xterm"})
+        wait_until(lambda: termios.tcgetattr(tty) != modes and recording.exists(), "the dashboard")
+        for _ in range(3):
+            wait_for_growth()
+        flags = os.O_WRONLY | os.O_NONBLOCK | os.O_NOCTTY
+        with open(os.open(os.ttyname(tty.fileno()), flags), "wb", 0) as filler:
+            while select.select([], [filler], [], 0.2)[1]:
+                filler.write(b" " * 512)
+        keys.write(b"2")
+        for _ in range(2):
+            wait_for_growth()
+        child.terminate()
+        assert child.wait(30) in (0, -signal.SIGTERM)
+        assert termios.tcgetattr(tty) == modes
 
 
 @pytest.mark.sanitize
