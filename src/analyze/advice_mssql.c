@@ -378,7 +378,8 @@ static void advise_tempdb_metadata(struct counsel *counsel)
 	if (counsel->server->major >= MSSQL_2019 && !counsel->server->service &&
 	    setting(counsel, MSSQL_TEMPDB_IN_MEMORY) != 1)
 		counsel_try(counsel, "memory-optimized tempdb metadata",
-			    "ALTER SERVER CONFIGURATION SET MEMORY_OPTIMIZED TEMPDB_METADATA = ON;",
+			    "EXEC sp_configure 'show advanced options', 1; RECONFIGURE; "
+			    "EXEC sp_configure 'tempdb metadata memory-optimized', 1; RECONFIGURE;",
 			    "Make tempdb's metadata memory-optimized. It takes a restart and some "
 			    "memory, and rules out columnstore indexes on temporary tables.");
 	counsel_futile(counsel, "more tempdb files",
