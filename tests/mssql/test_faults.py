@@ -1,5 +1,6 @@
 """keytop stays alive, truthful and harmless while the server misbehaves."""
 
+import json
 import time
 
 import pytest
@@ -76,7 +77,7 @@ def test_a_frozen_server_holds_up_neither_a_report_nor_the_keys(serve, keytop, t
     server = serve("long-block")
     screen = terminal([keytop.path, *server.flags()], env=server.env)
     screen.wait_for("dbo.orders")
-    reporter = keytop.start(*server.flags(), "--report", "-T", 5, env=server.env)
+    reporter = keytop.start(*server.flags(), "--report", "--json", "-T", 5, env=server.env)
     wait_until(lambda: server.connections == 4, "the report to begin")
     server.freeze()
     screen.wait_for("not answered")
@@ -84,7 +85,7 @@ def test_a_frozen_server_holds_up_neither_a_report_nor_the_keys(serve, keytop, t
     # Both limits are below the time after which a query would be given up.
     assert screen.wait_for_exit(4) == 0
     assert reporter.wait(6) == 0
-    assert "Not enough data" in "".join(reporter.lines)
+    assert json.loads("".join(reporter.lines))["verdict"]["id"] == "insufficient_data"
 
 
 @pytest.mark.freetds
