@@ -11,7 +11,8 @@
 #define LONGEST_WINDOW_US (HISTORY_LEAD_IN_US - RECORD_LEAD_IN_US)
 /* Dear probes come singly and far apart, so their cost is averaged over longer. */
 #define COST_WINDOW_US (60 * SECOND_US)
-#define SCALING_S 3600
+/* The first diagnosis may exceed the budget. Its cost is shown by itself, for twice this long. */
+#define START_UP_US (5 * SECOND_US)
 
 enum {
 	/* The seconds on end for which another verdict must lead before it replaces a finding. */
@@ -26,7 +27,7 @@ struct history {
 	struct timeline *timeline;
 	struct record_list recent;
 	struct record *old_server; /* the last to leave recent; in a long outage none follows */
-	int64_t now_us, last_span_us;
+	int64_t first_us, now_us, last_span_us;
 	int64_t judged_s; /* the end of the last second that was judged; 0 before the first */
 
 	struct arena arena; /* of the standing verdict */
@@ -144,6 +145,8 @@ static void judge_until(struct history *history, int64_t until_us)
 
 void history_add(struct history *history, struct record *record)
 {
+	if (!history->first_us)
+		history->first_us = record->time_us;
 	judge_until(history, record->time_us);
 	history->now_us = MAX(history->now_us, record->time_us);
 	if (record->kind == RECORD_SAMPLE)
@@ -158,13 +161,15 @@ void history_advance(struct history *history, int64_t now_us)
 	judge_until(history, now_us + 1);
 }
 
-static double recent_cost(const struct history *history)
+static double recent_cost(const struct history *history, bool starting_up)
 {
+	int64_t from_us = history->now_us - COST_WINDOW_US;
 	double cost_s = 0, covered_s = 0;
 
+	if (!starting_up)
+		from_us = MAX(from_us, history->first_us + START_UP_US);
 	for (const struct record *record = history->recent.first; record; record = record->next) {
-		if (record->kind != RECORD_SAMPLE ||
-		    record->time_us <= history->now_us - COST_WINDOW_US)
+		if (record->kind != RECORD_SAMPLE || record->time_us <= from_us)
 			continue;
 		cost_s += or_zero(record->sample.cost_ms) / 1000;
 		covered_s += to_seconds(record->sample.span_us);
@@ -203,7 +208,8 @@ struct report *history_report(const struct history *history)
 	report->verdict_held_s = 0;
 	if (history->standing_since_us && verdict_same(&report->verdict, &history->standing))
 		report->verdict_held_s = to_seconds(history->now_us - history->standing_since_us);
-	report->cost_share = recent_cost(history);
+	report->starting_up = history->now_us - history->first_us < 2 * START_UP_US;
+	report->cost_share = recent_cost(history, report->starting_up);
 	report->scaling = scaling_judge(history->timeline,
 					(struct span){ now_s - SCALING_S, now_s }, &report->arena);
 	return report;

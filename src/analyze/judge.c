@@ -291,9 +291,11 @@ static struct finding calm(const struct inquiry *inquiry, const struct window *w
 	bool considerable = queue_share(queue) >= rules[longest].min_share &&
 			    queue_length(queue) >= rules[longest].min_sessions;
 
-	if (considerable && queue->stood && window->covered_s < QUEUE_MIN_S + 1)
-		return gate(VERDICT_INSUFFICIENT_DATA,
-			    "Sessions are queueing; watching whether it lasts.");
+	if (considerable && window->covered_s < QUEUE_MIN_S + 1 &&
+	    (queue->stood || queue->load >= QUEUE_MIN_SESSIONS * queue->elapsed_s))
+		return gate(
+			VERDICT_INSUFFICIENT_DATA,
+			"Sessions have queued, but it is too early to tell whether that lasts.");
 
 	verdict->key_is_cause = ANSWER_NO;
 	verdict->sessions = 0;
@@ -368,8 +370,6 @@ void judge(struct report *report, const struct window *window, const struct subj
 			findings.items[0] = calm(&inquiry, window);
 		findings.count = 1;
 	}
-	if (findings.items[0].verdict.id == VERDICT_NO_ACCESS)
-		report->active_sessions = UNKNOWN;
 
 	report->n_secondary = findings.count - 1;
 	report->secondary = arena_alloc(&report->arena, findings.count, sizeof(struct verdict));

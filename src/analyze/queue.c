@@ -37,6 +37,9 @@ static void close_bucket(struct queue *queue)
 
 void queue_add(struct queue *queue, double seconds, double waiting, double active)
 {
+	/* Where samples slow down, the quick ones before still tell when the queue began. */
+	if (seconds >= BUCKET_S && queue->bucket_s > 0)
+		close_bucket(queue);
 	queue->bucket_s += seconds;
 	queue->bucket_load += waiting * seconds;
 	queue->bucket_active += active * seconds;

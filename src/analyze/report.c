@@ -9,6 +9,8 @@
 #define STALE_S 3.0
 #define STALE_INTERVALS 2.5
 #define STALE_SHARE 0.2
+/* In a longer report, the first probes' part of the cost is not worth a word. */
+#define START_UP_SHOWN_S 60
 
 static bool is_stale(const struct report *report, const struct window *window)
 {
@@ -35,6 +37,8 @@ static void add_coverage(struct report *report, const struct window *window, int
 	report->samples = window->samples;
 	report->sample_hz = ratio((double)window->samples, window->covered_s);
 	report->cost_share = ratio(window->cost_s, window->covered_s);
+	report->starting_up =
+		window->first_us >= window->from_us && report->window_s < START_UP_SHOWN_S;
 	report->connections = window->connections;
 }
 
@@ -90,6 +94,8 @@ struct report *report_build_after(const struct window *window, int64_t to_us,
 	report_add_indexes(report, window, &subjects);
 	report_add_hot_pages(report, &subjects);
 	judge(report, window, &subjects, standing);
+	if (report->verdict.id == VERDICT_NO_ACCESS)
+		report_forget_sessions(report);
 	arena_free(&scratch);
 	return report;
 }
@@ -100,7 +106,7 @@ struct report *report_build(const struct window *window, const struct timeline *
 	struct report *report = report_build_after(window, to_us, NULL);
 	struct span span = { window->from_us / SECOND_US, to_us / SECOND_US };
 
-	report->scaling = scaling_judge(timeline, span, &report->arena);
+	report->scaling = scaling_judge_range(timeline, span, &report->arena);
 	return report;
 }
 

@@ -98,6 +98,7 @@ struct report {
 	int64_t samples;
 	double sample_hz;
 	double cost_share; /* of elapsed time, spent by the server on keytop */
+	bool starting_up;  /* that share is swollen by the first probes, which meet cold caches */
 
 	double connections, active_sessions;
 	double class_sessions[CLASS_COUNT];

@@ -5,6 +5,8 @@
 #include "analyze/subject.h"
 
 void report_add_waits(struct report *report, const struct window *window);
+/* Makes every count of sessions unknown. */
+void report_forget_sessions(struct report *report);
 void report_add_sessions(struct report *report, const struct window *window);
 void report_add_indexes(struct report *report, const struct window *window,
 			const struct subjects *subjects);

@@ -143,15 +143,23 @@ static void add_statements(struct report *report, const struct window *window)
 	arena_free(&scratch);
 }
 
+void report_forget_sessions(struct report *report)
+{
+	report->active_sessions = UNKNOWN;
+	for (size_t i = 0; i < CLASS_COUNT; i++)
+		report->class_sessions[i] = UNKNOWN;
+	for (size_t i = 0; i < CAUSE_COUNT; i++)
+		report->cause_sessions[i] = UNKNOWN;
+	for (size_t i = 0; i < report->n_waits; i++)
+		report->waits[i].sessions = report->waits[i].share = UNKNOWN;
+}
+
 void report_add_waits(struct report *report, const struct window *window)
 {
 	bool seen = window->samples > 0 && !(window->server.blind_reason && window->some_hidden);
 
-	report->active_sessions = seen ? 0 : UNKNOWN;
-	for (size_t i = 0; i < CLASS_COUNT; i++)
-		report->class_sessions[i] = report->active_sessions;
-	for (size_t i = 0; i < CAUSE_COUNT; i++)
-		report->cause_sessions[i] = report->active_sessions;
+	if (!seen)
+		report_forget_sessions(report);
 	if (!report->server.engine)
 		return;
 

@@ -43,7 +43,7 @@ void rule_log_flush(const struct inquiry *inquiry, struct finding *finding)
 	finding_conclude(inquiry, finding, VERDICT_COMMIT_IO, NULL,
 			 "wait for the log to reach storage.");
 	if (report->commits_per_s > 0 && report->rows_written_per_s > 0)
-		inquiry_say(inquiry, evidence, "%s commits/s, with %s rows in each.",
+		inquiry_say(inquiry, evidence, "%s commits/s; rows written in each: %s.",
 			    format_count(report->commits_per_s).text,
 			    format_count(report->rows_written_per_s / report->commits_per_s).text);
 	if (is_known(report->log_flush_ms))

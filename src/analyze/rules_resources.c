@@ -8,7 +8,7 @@ void rule_cpu(const struct inquiry *inquiry, struct finding *finding)
 
 	if (cores > 0) {
 		finding_conclude(inquiry, finding, VERDICT_CPU, NULL,
-				 "wait for nothing but a turn on %d core%s.", cores,
+				 "need nothing but CPU, and take turns on %d core%s.", cores,
 				 cores == 1 ? "" : "s");
 		inquiry_say(inquiry, &finding->verdict.evidence,
 			    "On average %s are ready to run and have no core.",

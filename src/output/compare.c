@@ -238,10 +238,7 @@ static void write_wait_mix(struct document *doc, const struct comparison *compar
 
 static void add_waiting(struct table *table, double ms)
 {
-	if (ms > 0 && ms < 1)
-		table_cellf(table, "%s us", format_count(ms * 1000).text);
-	else
-		table_cell(table, ms == 0 ? "0" : format_duration(ms / 1000).text);
+	table_cell(table, ms == 0 ? "0" : format_duration(ms / 1000).text);
 }
 
 static void write_costs(struct document *doc, const struct comparison *comparison,

@@ -54,7 +54,8 @@ static void write_origin(struct document *doc, const struct report *report)
 		buffer_printf(&text, " %lld sample%s", (long long)report->samples,
 			      report->samples == 1 ? "" : "s");
 		if (is_known(report->cost_share))
-			buffer_printf(&text, "; server cost %.1f%%", report->cost_share * 100);
+			buffer_printf(&text, "; server cost %.1f%%%s", report->cost_share * 100,
+				      report->starting_up ? " with start-up" : "");
 		buffer_add_char(&text, '.');
 	}
 	document_paragraph(doc, "%s", text.bytes);

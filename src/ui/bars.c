@@ -69,8 +69,9 @@ static void draw_sampling(const struct frame *frame, struct pen *pen)
 		arena_printf(frame->arena, "%.*f Hz", report->sample_hz < 0.95, report->sample_hz);
 
 	if (!pen_append_right(pen, INK_FAINT,
-			      arena_printf(frame->arena, "  %s%s server cost %.*f%% ", rate,
-					   canvas_choose(frame->canvas, " ·", ","), cost < 0.95,
+			      arena_printf(frame->arena, "  %s%s %s cost %.*f%% ", rate,
+					   canvas_choose(frame->canvas, " ·", ","),
+					   report->starting_up ? "start-up" : "server", cost < 0.95,
 					   cost)))
 		pen_append_right(pen, INK_FAINT,
 				 arena_printf(frame->arena, " cost %.*f%% ", cost < 0.95, cost));

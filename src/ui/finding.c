@@ -60,7 +60,8 @@ static const char *in_database(const struct frame *frame)
 {
 	const char *database = frame->report->verdict.database;
 
-	if (!database || same_text(database, frame->report->server.database))
+	if (!database || same_text(database, frame->report->server.database) ||
+	    frame->report->verdict.id == VERDICT_PAGE_ALLOCATION /* its headline names it */)
 		return "";
 	return arena_printf(frame->arena, "in database %s ", database);
 }

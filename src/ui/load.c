@@ -37,14 +37,9 @@ static const struct column columns[] = {
 	[VERDICT] = { "VERDICT", COLUMN_TEXT, 20, 4 },
 };
 
-/* A row costs microseconds, which a duration would round away. */
 static struct label format_wait_ms(double ms)
 {
-	struct label label = format_duration(ms / 1000);
-
-	if (ms > 0 && ms < 0.9995)
-		(void)snprintf(label.text, sizeof(label.text), "%.*f us", ms < 0.00995, ms * 1000);
-	return label;
+	return format_duration(ms / 1000);
 }
 
 static struct field field_change(const struct frame *frame, const struct phase *phase)

@@ -67,8 +67,10 @@ struct label format_duration(double seconds)
 {
 	if (!is_known(seconds))
 		return unknown;
+	if (seconds > 0 && seconds < 0.0009995)
+		return label("%.*f us", seconds < 0.00000995, seconds * 1e6);
 	if (seconds > 0 && seconds < 0.9995)
-		return label("%.*f ms", (seconds < 0.00995) + (seconds < 0.0001), seconds * 1000);
+		return label("%.*f ms", seconds < 0.00995, seconds * 1000);
 	if (seconds < 119.5)
 		return label("%.0f s", seconds);
 	if (seconds < 2 * 3600)

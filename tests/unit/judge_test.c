@@ -25,6 +25,24 @@ STORY_TEST(a_queue_too_young_to_judge_is_not_health)
 	assert_int_equal(story_report(story)->verdict.id, VERDICT_INSUFFICIENT_DATA);
 }
 
+STORY_TEST(a_short_span_that_ends_in_a_lull_is_not_health)
+{
+	story_queue(story, 0, "IO:WalSync", 30);
+	story_run(story, 1.5);
+	story_queue(story, 0, NULL, 0);
+	story_run(story, 0.5);
+	assert_int_equal(story_report(story)->verdict.id, VERDICT_INSUFFICIENT_DATA);
+}
+
+STORY_TEST(a_queue_is_timed_from_before_the_samples_slowed_down)
+{
+	story_queue(story, 0, "IO:WalSync", 30);
+	story_run(story, 0.4);
+	story->sample_us = 3 * SECOND_US;
+	story_run(story, 3);
+	assert_int_equal(story_report(story)->verdict.id, VERDICT_COMMIT_IO);
+}
+
 STORY_TEST(old_samples_do_not_pose_as_current)
 {
 	story_queue(story, 0, "IO:WalSync", 30);
@@ -41,6 +59,8 @@ STORY_TEST(a_blind_role_sees_no_health)
 	story->server.blind_fix = "GRANT pg_monitor TO me;";
 	assert_int_equal(story_verdict(story)->id, VERDICT_NO_ACCESS);
 	assert_false(is_known(story->report->active_sessions));
+	assert_false(is_known(story->report->class_sessions[CLASS_LOCK]));
+	assert_false(is_known(story->report->waits[0].sessions));
 	assert_contains(story_words(story), "GRANT pg_monitor TO me;");
 }
 
@@ -251,6 +271,8 @@ int main(void)
 		cmocka_unit_test(an_idle_server_is_healthy),
 		cmocka_unit_test(no_samples_are_not_health),
 		cmocka_unit_test(a_queue_too_young_to_judge_is_not_health),
+		cmocka_unit_test(a_short_span_that_ends_in_a_lull_is_not_health),
+		cmocka_unit_test(a_queue_is_timed_from_before_the_samples_slowed_down),
 		cmocka_unit_test(old_samples_do_not_pose_as_current),
 		cmocka_unit_test(a_blind_role_sees_no_health),
 		cmocka_unit_test(a_blind_role_can_convict_its_own_sessions),

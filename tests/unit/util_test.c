@@ -49,7 +49,7 @@ TEST(numbers_stay_short)
 	assert_string_equal(format_count(218000).text, "218k");
 	assert_string_equal(format_count(UNKNOWN).text, "-");
 	assert_string_equal(format_bytes(261095424).text, "249 MB");
-	assert_string_equal(format_duration(0.00003).text, "0.03 ms");
+	assert_string_equal(format_duration(0.00003).text, "30 us");
 	assert_string_equal(format_duration(300).text, "5 min");
 	assert_string_equal(format_iso8601(INT64_C(1798207337000000)).text, "2026-12-25T14:02:17Z");
 }
