@@ -57,8 +57,9 @@ static void add_touch(struct record *record, const char *wait, const struct obje
 {
 	struct roster *roster = &record->roster;
 
-	for (struct touch *touch = roster->touches; touch < roster->touches + roster->n_touches;
-	     touch++) {
+	for (size_t i = 0; i < roster->n_touches; i++) {
+		struct touch *touch = &roster->touches[i];
+
 		if (same_text(touch->wait, wait) && same_text(touch->object, table->name) &&
 		    same_text(touch->database, table->database)) {
 			touch->sessions++;
