@@ -109,8 +109,7 @@ static bool start(struct race *race, const struct backend *backend, const struct
 	return true;
 }
 
-/* The attempt that settles the matter, if any. The first engine's refusal does; a guess's does not.
- */
+/* The attempt that settles it, if any. The first engine's refusal does; a guess's does not. */
 static struct dial *winner(const struct race *race)
 {
 	for (size_t i = 0; i < race->count; i++) {

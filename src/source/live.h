@@ -50,8 +50,7 @@ void live_flush(struct live *live);
 /* True once the records of the last flush have all been taken. */
 bool live_flushed(const struct live *live);
 
-/* Reads a whole index. A density record answers, also on failure. It replaces an earlier request.
- */
+/* Reads a whole index, in place of any earlier one. A density record answers, also on failure. */
 void live_request_density(struct live *live, const char *database, const char *object);
 void live_cancel_density(struct live *live);
 

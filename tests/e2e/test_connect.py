@@ -118,7 +118,7 @@ def test_a_typed_password_is_not_echoed_and_serves_every_connection(keytop, term
 
 def test_a_missing_or_wrong_password_is_an_error(keytop, guarded):
     flags = guarded.flags("nobody")
-    assert "no password supplied" in refusal(keytop, *flags, "-w")
+    assert "no password supplied: set PGPASSWORD" in refusal(keytop, *flags, "-w")
     message = refusal(keytop, *flags, env={"PGPASSWORD": "wrong" + PASSWORD})
     assert "authentication failed" in message and PASSWORD not in message
 

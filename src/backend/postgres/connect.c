@@ -239,6 +239,9 @@ static enum open_status end_attempt(struct attempt *attempt, enum open_status st
 				    struct error *err)
 {
 	*err = attempt->err;
+	if (status == OPEN_NEEDS_PASSWORD)
+		error_set(err, "%s: set PGPASSWORD, or add a line to ~/.pgpass",
+			  attempt->err.message);
 	if (status == OPEN_OK && PQserverVersion(attempt->wire) < OLDEST_SERVER) {
 		const char *version = PQparameterStatus(attempt->wire, "server_version");
 
@@ -318,8 +321,7 @@ static bool may_fall_back(const struct pg_route *route, const struct attempt *at
 	    !same_text(PQdb(attempt->wire), PQuser(attempt->wire)) ||
 	    same_text(PQdb(attempt->wire), FALLBACK_DATABASE))
 		return false;
-	/* No such database, no CONNECT, no line in pg_hba.conf or .pgpass, or a pooler's refusal.
-	 */
+	/* No such database, no CONNECT, no line in pg_hba.conf or .pgpass, or a pooler said no. */
 	return status == OPEN_NEEDS_PASSWORD ||
 	       (attempt->sqlstate[0] && strstr("3D000 42501 28000 08P01", attempt->sqlstate));
 }
