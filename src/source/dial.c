@@ -18,6 +18,7 @@ enum {
 
 struct race {
 	struct dial *dials[MAX_ATTEMPTS];
+	pthread_t threads[MAX_ATTEMPTS];
 	size_t count;
 	int64_t last_start_us;
 };
@@ -87,7 +88,6 @@ static bool start(struct race *race, const struct backend *backend, const struct
 		  int64_t deadline_us, struct error *err)
 {
 	struct dial *dial = xcalloc(1, sizeof(*dial));
-	pthread_t thread;
 
 	dial->stop.fd = dial->stop.write_fd = dial->done.fd = dial->done.write_fd = -1;
 	dial->backend = backend;
@@ -98,12 +98,11 @@ static bool start(struct race *race, const struct backend *backend, const struct
 	dial->deadline_us = deadline_us - LAST_WORD_US;
 	atomic_init(&dial->owners, 2);
 	if (!wakeup_open(&dial->stop, err) || !wakeup_open(&dial->done, err) ||
-	    !dial_spawn(&thread, attempt, dial, err)) {
+	    !dial_spawn(&race->threads[race->count], attempt, dial, err)) {
 		atomic_store(&dial->owners, 1);
 		dial_release(dial);
 		return false;
 	}
-	pthread_detach(thread);
 	race->dials[race->count++] = dial;
 	race->last_start_us = clock_now_us();
 	return true;
@@ -199,6 +198,11 @@ enum open_status dial_first(struct live_options *options, const struct backend *
 		options->backend = won->backend;
 	*dial = status == OPEN_OK ? won : NULL;
 	for (size_t i = 0; i < race.count; i++) {
+		/* A thread that ends while the process does would race with OpenSSL's clean-up. */
+		if (wakeup_is_raised(&race.dials[i]->done))
+			pthread_join(race.threads[i], NULL);
+		else
+			pthread_detach(race.threads[i]);
 		if (race.dials[i] == *dial)
 			continue;
 		wakeup_raise(&race.dials[i]->stop);

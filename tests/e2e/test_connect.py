@@ -82,6 +82,7 @@ def test_each_failure_to_connect_names_its_cause(keytop, idle_cluster):
     assert "colour" in refusal(keytop, *flags, "colour=red", status=2)
 
 
+@pytest.mark.sanitize
 def test_tls_is_verified_on_every_connection(keytop, new_cluster, tmp_path):
     cluster = new_cluster()
     for name in ("server", "other"):
