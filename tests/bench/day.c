@@ -3,7 +3,8 @@
  * prints the hour and the peak resident memory in kB as each hour ends.
  */
 #include <stdio.h>
-#include <sys/resource.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "analyze/history.h"
 #include "source/replay.h"
@@ -15,12 +16,18 @@ enum {
 	TIMELINE_S = 4 * 3600 /* as in the dashboard */
 };
 
+/* Not from getrusage(), whose peak starts at the size of the process that ran this one. */
 static void print_memory(int hour)
 {
-	struct rusage usage;
+	static const char field[] = "VmHWM:";
+	FILE *status = fopen("/proc/self/status", "r");
+	char line[256];
 
-	getrusage(RUSAGE_SELF, &usage);
-	printf("%d %ld\n", hour, usage.ru_maxrss);
+	while (status && fgets(line, sizeof(line), status))
+		if (starts_with(line, field))
+			printf("%d %ld\n", hour, strtol(line + strlen(field), NULL, 10));
+	if (status)
+		fclose(status);
 	fflush(stdout);
 }
 
