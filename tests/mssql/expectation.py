@@ -69,5 +69,7 @@ def wait_for_case(running, server):
     if "after_s" not in expect:
         wrong = {earlier["verdict"]["id"] for earlier in running.reports()
                  if earlier["verdict"]["confidence"] == "confirmed"}
-        assert wrong <= {expect["verdict"], "healthy"}
+        assert wrong <= {expect["verdict"], "healthy"}, [
+            (each["samples"], each["verdict"]["id"], each["unavailable"])
+            for each in running.reports()]
     return report

@@ -34,8 +34,7 @@ def assert_no_spike_and_no_false_zero(reports, case):
     for report in reports:
         sessions, rows = waits(report).get(latch.wait), report["rows_inserted_per_s"]
         assert sessions is None or is_near(sessions, latch.sessions)
-        # Rows are timed by the client's clock, which a busy test machine distorts.
-        assert rows is None or latch.inserts_per_s / 3 < rows < latch.inserts_per_s * 3
+        assert rows is None or is_near(rows, latch.inserts_per_s)
     assert any(report["reset"] for report in reports)
 
 

@@ -13,6 +13,7 @@
 #define IDLE_READS_PER_S 10.0
 
 enum {
+	RESULT_TICKS,
 	RESULT_DATABASE_WORK,
 	RESULT_FILE_WORK,
 
@@ -39,7 +40,7 @@ static void sum_rows(struct conn *conn, struct reading *reading, struct ledger *
 		     const struct reply *reply, size_t result, const char *const *columns)
 {
 	double *sums = reading->counters.increase;
-	struct ledger next = { .time_us = clock_now_us() };
+	struct ledger next = ledger_begin(reply);
 	bool fell = false;
 
 	for (const struct row *row = reply_rows(reply, result); row; row = row->next) {
@@ -81,8 +82,8 @@ static enum probe_status read_totals(struct conn *conn, struct reading *reading)
 	struct reply reply;
 	enum probe_status status =
 		mssql_ask(conn,
-			  conn->facts.one_database ? SQL_DATABASE_WORK SQL_FILE_WORK_AZURE
-						   : SQL_DATABASE_WORK SQL_FILE_WORK,
+			  conn->facts.one_database ? SQL_TICKS SQL_DATABASE_WORK SQL_FILE_WORK_AZURE
+						   : SQL_TICKS SQL_DATABASE_WORK SQL_FILE_WORK,
 			  &reply);
 
 	if (status != PROBE_OK)
@@ -165,9 +166,13 @@ static void read_indexes(struct conn *conn, struct reading *reading, struct reco
 			database->retry_us = clock_now_us() + RECORD_RESTATE_US / 3;
 			failure = database->failure.message;
 		} else {
-			all.inserted += rows.inserted;
-			all.updated += rows.updated;
-			all.deleted += rows.deleted;
+			/* Lookups come between the two readings, so their spans differ. */
+			double scale =
+				or_zero(ratio((double)counters->span_us, (double)rows.span_us));
+
+			all.inserted += rows.inserted * scale;
+			all.updated += rows.updated * scale;
+			all.deleted += rows.deleted * scale;
 			counters->reset |= rows.reset;
 			if (rows.complete)
 				uncounted_bytes -= log_bytes_of(reading, database->id);

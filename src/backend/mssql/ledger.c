@@ -1,5 +1,15 @@
 #include "backend/mssql/ledger.h"
 
+#include "util/clock.h"
+
+struct ledger ledger_begin(const struct reply *reply)
+{
+	int64_t ticks_ms = cell_integer(reply_first_row(reply, 0), "ms_ticks");
+
+	return (struct ledger){ .time_us = MIN(MAX(ticks_ms, 0), INT64_MAX / MILLISECOND_US) *
+					   MILLISECOND_US };
+}
+
 enum ledger_change ledger_add(struct ledger *next, const struct ledger *last, const char *key,
 			      const struct row *row, const char *const *columns, size_t n_columns,
 			      double *increases)

@@ -12,6 +12,9 @@ struct ledger {
 	int64_t time_us; /* 0 if nothing has been read */
 };
 
+/* An empty reading, timed by the server: the reply's first result is that of ticks.sql. */
+struct ledger ledger_begin(const struct reply *reply);
+
 enum ledger_change {
 	LEDGER_ROSE,
 	LEDGER_NEW, /* the increases are the counters themselves */

@@ -23,6 +23,7 @@ mssql_queries = \
 	src/backend/mssql/settings.sql \
 	src/backend/mssql/survey.sql \
 	src/backend/mssql/tempdb_files.sql \
+	src/backend/mssql/ticks.sql \
 	src/backend/mssql/transactions.sql \
 	src/backend/mssql/wait_stats.sql \
 	src/backend/mssql/wait_stats_azure.sql \

@@ -128,14 +128,14 @@ static enum probe_status ask_work(struct conn *conn, const struct database *data
 	const char *context = database_context(conn, database);
 	struct buffer batch = { 0 };
 
-	*reply = (struct reply){ 0 };
+	buffer_add(&batch, SQL_TICKS);
 	if (!database->large)
 		batch_call(&batch, context, SQL_INDEX_WORK, "NULL, %d", FIRST_USER_OBJECT_ID);
 	for (size_t i = 0; database->large && i < MAX_WATCHED_TABLES; i++)
 		if (database_watches(database, database->watched[i].object_id))
 			batch_call(&batch, context, SQL_INDEX_WORK, "%d, %d",
 				   database->watched[i].object_id, FIRST_USER_OBJECT_ID);
-	return batch.length ? mssql_ask_batch(conn, &batch, reply) : PROBE_OK;
+	return mssql_ask_batch(conn, &batch, reply);
 }
 
 static void *sum_for(struct conn *conn, struct map *sums, const char *scope, const char *name,
@@ -264,10 +264,15 @@ enum probe_status traffic_read(struct conn *conn, struct database *database, str
 		return status;
 	}
 
-	struct ledger next = { .time_us = clock_now_us() };
-	int64_t span_us = next.time_us - database->work.time_us;
+	struct ledger next = ledger_begin(&reply);
 
-	for (size_t result = 0; result < reply.n_results; result++)
+	rows->span_us = next.time_us - database->work.time_us;
+	/* Within one tick nothing has a rate, so the last reading stands. */
+	if (rows->span_us <= 0) {
+		reply_free(&reply);
+		return PROBE_OK;
+	}
+	for (size_t result = 1; result < reply.n_results; result++)
 		for (const struct row *row = reply_rows(&reply, result); row; row = row->next)
 			add_partition(conn, database, &next, row, &work);
 	reply_free(&reply);
@@ -277,7 +282,7 @@ enum probe_status traffic_read(struct conn *conn, struct database *database, str
 		const struct index_work *index = work.indexes.entries[i].item;
 
 		if (database_watches(database, index->object_id))
-			add_usage(conn, database, index, span_us, traffic);
+			add_usage(conn, database, index, rows->span_us, traffic);
 	}
 	if (!database->large && next.values.count > SMALL_DATABASE_PARTITIONS)
 		database->surveys = 0;

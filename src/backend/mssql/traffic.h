@@ -6,6 +6,7 @@
 
 /* One database's rows, each counted once however many indexes it enters. */
 struct row_counts {
+	int64_t span_us;
 	bool complete; /* else some of its writes went uncounted */
 	bool reset;
 	double inserted, updated, deleted;

@@ -42,6 +42,7 @@ class Task:
     page: tuple | None = None
     resource: str = ""
     description: str | None = None
+    runnable: bool = False
 
 
 def _hex(data):
@@ -178,6 +179,10 @@ class Snapshot:
 
     def _task(self, load, slot, wait_ms):
         task = Task(load, load.first_session + slot, int(wait_ms))
+        # The end of a wait is its signal time.
+        task.runnable = load.wait == "SOS_SCHEDULER_YIELD" or (
+            bool(load.wait) and load.waited_s is None
+            and wait_ms > load.ms_per_wait * (1 - load.signal_share))
         silent = (load.wait == "BTREE_INSERT_FLOW_CONTROL"
                   and not self.case.reads("flow_control_names_page"))
         if load.lock:
@@ -214,11 +219,10 @@ class Snapshot:
 
     def _request(self, task):
         load = task.load
-        runnable = load.wait == "SOS_SCHEDULER_YIELD"
-        waiting = load.wait and not runnable
+        waiting = load.wait and not task.runnable
         row = dict(session_id=task.session, command=load.command, blocking_session_id=0,
                    database_id=self.case.database_ids[load.database], open_transaction_count=1,
-                   status="suspended" if waiting else "runnable" if runnable else "running",
+                   status="suspended" if waiting else "runnable" if task.runnable else "running",
                    start_time=self._time(self.now - task.wait_ms / 1000),
                    total_elapsed_time=task.wait_ms, last_wait_type=load.wait or "WRITELOG")
         if waiting:
@@ -226,7 +230,7 @@ class Snapshot:
                        blocking_session_id=load.blocker or 0)
         if waiting and load.workers > 1:
             row.update(wait_type="CXPACKET", wait_resource="")
-        elif task.page:
+        elif waiting and task.page:
             row["page_resource"] = _hex(struct.pack("<IHH", *reversed(task.page)))
         if load.statement:
             row.update(sql_handle=_hex(_handle(load.statement)),
@@ -341,14 +345,15 @@ class Snapshot:
 
     def dm_os_schedulers(self):
         count = self.server.schedulers
+        runnable = sum(task.runnable for task in self.tasks)
+        starved = sum(task.load.wait == "THREADPOOL" for task in self.tasks)
 
-        def spread(wait, id):
-            tasks = sum(task.load.wait == wait for task in self.tasks)
+        def spread(tasks, id):
             return tasks // count + (id < tasks % count)
 
         return [*(dict(scheduler_id=id, status="VISIBLE ONLINE", is_online=1,
-                       runnable_tasks_count=spread("SOS_SCHEDULER_YIELD", id),
-                       work_queue_count=spread("THREADPOOL", id)) for id in range(count)),
+                       runnable_tasks_count=spread(runnable, id),
+                       work_queue_count=spread(starved, id)) for id in range(count)),
                 dict(scheduler_id=1048576, status="VISIBLE ONLINE (DAC)", runnable_tasks_count=9),
                 dict(scheduler_id=1048578, status="HIDDEN ONLINE", runnable_tasks_count=9)]
 
