@@ -148,6 +148,9 @@ void rule_object_lock(const struct inquiry *inquiry, struct finding *finding)
 		finding_conclude(inquiry, finding, VERDICT_BLOCKED, table,
 				 "wait for a lock that another session holds.");
 	name_table(inquiry, finding);
+	if (inquiry->report->n_sessions == 0)
+		finding_doubt(inquiry, finding,
+			      "list the sessions, to see what they wait to lock.");
 }
 
 void rule_lock_table(const struct inquiry *inquiry, struct finding *finding)

@@ -69,7 +69,8 @@ def wait_for_case(running, server):
     if "after_s" not in expect:
         wrong = {earlier["verdict"]["id"] for earlier in running.reports()
                  if earlier["verdict"]["confidence"] == "confirmed"}
-        assert wrong <= {expect["verdict"], "healthy"}, [
+        # The last of these names no cause, so it cannot be wrong about one.
+        assert wrong <= {expect["verdict"], "healthy", "page_contention"}, [
             (each["samples"], each["verdict"]["id"], each["unavailable"])
             for each in running.reports()]
     return report

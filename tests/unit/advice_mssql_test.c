@@ -224,6 +224,13 @@ TEST(tempdb_gets_more_files_only_while_cores_outnumber_them)
 	}
 }
 
+STORY_TEST(a_lock_wait_alone_does_not_tell_a_table_from_a_row)
+{
+	be_sql_server(story, MSSQL_2022, 16);
+	story_queue(story, 0, "LCK_M_U", 12);
+	assert_verdict(story_verdict(story), VERDICT_BLOCKED, CONFIDENCE_LIKELY, NULL);
+}
+
 TEST(a_blocker_is_to_be_killed_only_where_that_can_help)
 {
 	static const struct {
@@ -273,6 +280,7 @@ int main(void)
 		cmocka_unit_test(a_few_tasks_without_workers_outrank_any_wait),
 		cmocka_unit_test(one_task_without_a_worker_is_no_finding),
 		cmocka_unit_test(tempdb_gets_more_files_only_while_cores_outnumber_them),
+		cmocka_unit_test(a_lock_wait_alone_does_not_tell_a_table_from_a_row),
 		cmocka_unit_test(a_blocker_is_to_be_killed_only_where_that_can_help),
 	};
 
