@@ -1,5 +1,8 @@
 #include "analyze/heat.h"
 
+/* An earlier look that met less than this part of the present queue saw a lighter load. */
+#define SAME_QUEUE_SHARE 0.25
+
 enum {
 	/* With fewer looks in the window, earlier ones at the same crowd are taken in too. */
 	WANTED_LOOKS = 12,
@@ -58,18 +61,29 @@ static bool leads_later(const struct survey *survey, const struct window *window
 	return index + 1 == window->n_looks;
 }
 
+static double sessions_in(const struct kept_look *look)
+{
+	double sessions = 0;
+
+	for (size_t i = 0; i < look->n_pages; i++)
+		sessions += look->pages[i].page.sessions;
+	return sessions;
+}
+
 /* Looks are dear and may be far apart, so the window alone can hold too few. */
 static size_t first_evidence(const struct survey *survey, const struct window *window)
 {
+	struct queue queue = queue_settled(&window->queues[CAUSE_PAGE]);
 	size_t first = window->n_looks;
 
 	while (first > 0 && window->looks[first - 1].time_us > window->from_us)
 		first--;
-	if (queue_settled(&window->queues[CAUSE_PAGE]).standing_s == 0)
+	if (queue.standing_s == 0)
 		return first;
-	/* One look with a stray leader is chance; two on end are from another load. */
+	/* One look that does not fit is chance; two on end are from another load. */
 	for (size_t i = first; i > 0 && i + 1 >= first && window->n_looks - i < WANTED_LOOKS; i--)
-		if (leads_later(survey, window, i - 1))
+		if (leads_later(survey, window, i - 1) &&
+		    sessions_in(&window->looks[i - 1]) >= queue_length(&queue) * SAME_QUEUE_SHARE)
 			first = i - 1;
 	return first;
 }

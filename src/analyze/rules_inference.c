@@ -248,12 +248,23 @@ static bool infer_from_touches(const struct inquiry *inquiry, struct finding *fi
 	return prime != NULL;
 }
 
+/* Looks that came between queues, or before the load rose, saw nothing of this one. */
+static bool looks_met_queue(const struct inquiry *inquiry)
+{
+	double sessions = 0;
+
+	for (size_t i = 0; i < inquiry->subjects->count; i++)
+		sessions += inquiry->subjects->items[i]->heat.sessions;
+	return sessions >= inquiry->report->cause_sessions[CAUSE_PAGE] * SUSPECT_SHARE;
+}
+
 void rule_pages_unseen(const struct inquiry *inquiry, struct finding *finding)
 {
 	const struct subjects *subjects = inquiry->subjects;
 	const struct probe_state *probe = inquiry_unavailable(inquiry, PROBE_NAME_PAGES);
 	/* Looks that found nobody on the suspects' pages have cleared them. */
-	bool cleared = subjects->looks >= 3 && !probe && !untraced_heat(inquiry);
+	bool cleared = subjects->looks >= 3 && !probe && !untraced_heat(inquiry) &&
+		       looks_met_queue(inquiry);
 
 	if (!probe && subjects->looks)
 		probe = inquiry_unavailable(inquiry, PROBE_NAME_POSITION);

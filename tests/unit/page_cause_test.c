@@ -203,6 +203,19 @@ STORY_TEST(one_crowd_among_lone_pins_confirms_nothing)
 	assert_int_equal(story->report->hot_pages[0].motion, MOTION_MOVING);
 }
 
+STORY_TEST(looks_at_a_lighter_load_do_not_clear_the_key)
+{
+	hot_index(story, VALUES_RISING);
+	story->activity[0].sessions = 1;
+	story->crowds[0].sessions = 2;
+	story_run(story, 20);
+	story->activity[0].sessions = 30;
+	story->crowds[0].object = NULL;
+	story_run(story, 9);
+	assert_verdict(&story_steady(story)->verdict, VERDICT_RIGHTMOST_LEAF, LIKELY,
+		       "orders_pkey");
+}
+
 STORY_TEST(two_crowds_give_two_findings)
 {
 	hot_sequence(story, 12, 18, 100);
@@ -248,7 +261,14 @@ STORY_TEST(looks_that_find_no_crowd_clear_the_ascending_key)
 {
 	hot_index(story, VALUES_RISING);
 	story->crowds[0].sessions = 1;
-	assert_int_equal(story_verdict(story)->id, VERDICT_PAGE_CONTENTION);
+	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, LIKELY, "orders_pkey");
+
+	/* Now the looks find the waiters, each on a page of its own. */
+	story->activity[0].sessions = 5;
+	for (size_t i = 1; i < 5; i++)
+		story->crowds[i] = (struct crowd){ "orders", 1, .blocks = 9000, .wanders = true };
+	story_run(story, 20);
+	assert_int_equal(story_steady(story)->verdict.id, VERDICT_PAGE_CONTENTION);
 }
 
 STORY_TEST(without_looks_the_only_suspect_is_likely)
@@ -325,6 +345,7 @@ int main(void)
 		cmocka_unit_test(it_takes_many_looks_to_clear_the_index_behind_a_sequence),
 		cmocka_unit_test(a_sequence_of_other_statements_is_a_cause_of_its_own),
 		cmocka_unit_test(one_crowd_among_lone_pins_confirms_nothing),
+		cmocka_unit_test(looks_at_a_lighter_load_do_not_clear_the_key),
 		cmocka_unit_test(two_crowds_give_two_findings),
 		cmocka_unit_test(partitions_count_together_and_are_not_partitioned_again),
 		cmocka_unit_test(a_secondary_index_is_not_told_to_partition),
