@@ -265,8 +265,7 @@ void advise(const struct inquiry *inquiry, struct finding *finding)
 		if (tables[i]->engine == counsel.server->engine &&
 		    tables[i]->advisers[finding->verdict.id])
 			give = tables[i]->advisers[finding->verdict.id];
-	if (finding->verdict.id == VERDICT_LEFTMOST_LEAF &&
-	    finding->verdict.key_is_cause == ANSWER_NO)
+	if (finding->consumers)
 		give = advise_fewer_consumers;
 	if (give)
 		give(&counsel);

@@ -12,6 +12,8 @@ enum {
 
 /* Page images below this part of the WAL are not worth a change of settings. */
 #define HEAVY_IMAGE_SHARE 0.3
+/* A larger table is not worth padding tenfold, nor the lock that its rewrite takes. */
+#define SMALL_TABLE_BYTES (8.0 * 1024 * 1024)
 
 static bool setting_is(const struct counsel *counsel, const char *name, const char *value)
 {
@@ -294,7 +296,8 @@ static void advise_table_page(struct counsel *counsel)
 			"if the parents never go away. This lists the keys.",
 			counsel->table);
 	else if (!(table->per_s[USAGE_INSERTS] > or_zero(table->per_s[USAGE_UPDATES])) &&
-		 object->kind == OBJECT_TABLE && !object->parent)
+		 object->kind == OBJECT_TABLE && !object->parent &&
+		 !(table->size_bytes > SMALL_TABLE_BYTES))
 		counsel_try(
 			counsel, "spread the rows",
 			counsel_text(counsel,

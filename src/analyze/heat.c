@@ -8,6 +8,8 @@ enum {
 	WANTED_LOOKS = 12,
 	/* A waiter finds its leaf split dozens of times over; none was seen further back. */
 	NEW_BLOCKS = 128,
+	/* Blocks at random rise this often on end in one case of 24. */
+	STEADY_RISES = 3,
 	SIGHTINGS_PER_LOOK = 6 /* of one subject */
 };
 
@@ -257,7 +259,8 @@ enum motion heat_motion(const struct subject *subject)
 			       : MOTION_UNKNOWN;
 	if (heat_is_fixed(heat))
 		return MOTION_FIXED;
-	if (heat_advances(heat) && heat_is_on_new_pages(heat))
+	if ((heat_advances(heat) && heat_is_on_new_pages(heat)) ||
+	    (heat->steps >= STEADY_RISES && heat->rises == heat->steps))
 		return MOTION_MOVING;
 
 	/* An ordered key's edge may move through pages that a vacuum has freed, anywhere. */

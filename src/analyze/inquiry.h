@@ -19,6 +19,7 @@ struct finding {
 	const struct session *blocker; /* at the root of the blocking tree, or NULL */
 	const char *statement;	       /* the one that waits most, or NULL */
 	const char *wait;	       /* the largest wait of the cause */
+	bool consumers;		       /* the waiters take the oldest rows of a queue */
 };
 
 /* What a statement does to the pages of an index. */

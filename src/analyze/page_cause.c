@@ -12,6 +12,13 @@ static struct page_reading reading(enum page_cause cause, bool agreed)
 	return (struct page_reading){ cause, agreed };
 }
 
+static bool is_always_inside(const struct heat *heat)
+{
+	return heat->crowded_looks >= 3 &&
+	       heat->by_position[POSITION_INTERIOR] > heat->by_position[POSITION_UNKNOWN] &&
+	       heat->by_position[POSITION_FIRST] + heat->by_position[POSITION_LAST] == 0;
+}
+
 static struct page_reading read_position(const struct subject *index, enum deed deed)
 {
 	struct key_verdict key = key_shape_of(index->object);
@@ -39,8 +46,10 @@ static struct page_reading read_position(const struct subject *index, enum deed 
 			return reading(PAGES_QUEUE_HEAD, false);
 		if (fixed && deed != DEED_INSERT)
 			return reading(PAGES_SHARED_ROWS, true);
-		/* Inserts in order go to an edge, so the reading has lagged behind the splits. */
-		if ((key.shape == SHAPE_ASCENDING || key.shape == SHAPE_DESCENDING) && !key.guessed)
+		/* Inserts in order go to an edge, unless older keys lie beyond. One reading may
+		 * lag. */
+		if ((key.shape == SHAPE_ASCENDING || key.shape == SHAPE_DESCENDING) &&
+		    !key.guessed && !is_always_inside(&index->heat))
 			return reading(PAGES_UNEXPLAINED, false);
 		if (key.shape == SHAPE_GROUPED)
 			return reading(PAGES_GROUPS, true);
@@ -156,6 +165,8 @@ static struct page_reading read_btree(const struct subject *index, enum deed dee
 
 static struct page_reading read_table(const struct subject *table, enum deed deed)
 {
+	if (deed == DEED_CONSUME && heat_advances(&table->heat))
+		return reading(PAGES_QUEUE_ROWS, heat_motion(table) == MOTION_MOVING);
 	switch (heat_motion(table)) {
 	case MOTION_FIXED:
 		return reading(PAGES_SHARED_ROWS, true);
@@ -235,6 +246,8 @@ static const struct {
 			 "an upper page of the index, which all must pass" },
 	[PAGES_SHARED_ROWS] = { VERDICT_HOT_PAGE, ANSWER_NO,
 				"a page whose rows they all change or lock" },
+	[PAGES_QUEUE_ROWS] = { VERDICT_HOT_PAGE, ANSWER_NO,
+			       "the table page where consumers take the oldest rows" },
 	[PAGES_TABLE_END] = { VERDICT_HOT_PAGE, ANSWER_NO, "the table page that new rows go to" },
 	[PAGES_SEQUENCE] = { VERDICT_HOT_SEQUENCE, ANSWER_NO, "the one page of a sequence" },
 	[PAGES_PENDING_LIST] = { VERDICT_GIN_PENDING_LIST, ANSWER_NO,
@@ -256,6 +269,7 @@ void page_conclude(const struct inquiry *inquiry, struct finding *finding,
 			 conclusions[cause].place, column ? " (" : "", column ? column : "",
 			 column ? ")" : "");
 	verdict->key_is_cause = conclusions[cause].key_is_cause;
+	finding->consumers = cause == PAGES_QUEUE_HEAD || cause == PAGES_QUEUE_ROWS;
 	if (cause == PAGES_SHARED_ROWS && subject->table)
 		verdict->object = subject->table;
 	if (cause == PAGES_ALLOCATION)

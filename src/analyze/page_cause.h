@@ -10,6 +10,7 @@ enum page_cause {
 	PAGES_RIGHT_EDGE,
 	PAGES_LEFT_EDGE,
 	PAGES_QUEUE_HEAD,      /* the oldest entries, which consumers take */
+	PAGES_QUEUE_ROWS,      /* the same, in the table */
 	PAGES_GROUPS,	       /* one insertion point for each value of the leading columns */
 	PAGES_INSERTION_POINT, /* somewhere in the index */
 	PAGES_ROOT,

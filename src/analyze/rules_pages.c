@@ -39,7 +39,7 @@ static void say_motion(const struct inquiry *inquiry, struct finding *finding,
 	else
 		inquiry_say(inquiry, evidence, "The crowd keeps moving on, from %s to %s%s.",
 			    page_name(inquiry, heat->from), page_name(inquiry, heat->to),
-			    !heat->placed ? ""
+			    !heat->placed || finding->consumers ? ""
 			    : heat_is_on_new_pages(heat)
 				    ? ", through newly added pages"
 				    : ", through pages that were freed earlier");

@@ -131,6 +131,32 @@ STORY_TEST(consumers_of_a_queue_do_not_convict_its_key)
 	assert_contains(story_words(story), "fewer consumers");
 }
 
+STORY_TEST(consumers_can_meet_in_the_table_too)
+{
+	hot_index(story, VALUES_RISING);
+	queue(story, "select * from orders order by id limit ? for update skip locked");
+	story->crowds[0] = (struct crowd){ "orders", 28, 100, 20, 9000 };
+	assert_verdict(story_verdict(story), VERDICT_HOT_PAGE, CONFIRMED, "orders");
+	assert_contains(story_words(story), "fewer consumers");
+}
+
+STORY_TEST(a_large_table_is_not_told_to_rewrite_itself)
+{
+	hot_index(story, VALUES_RISING);
+	queue(story, "update orders set n = ? where id = ?");
+	story->usage[0].increase[USAGE_INSERTS] = 0;
+	story->crowds[0] = (struct crowd){ "orders", 28, .blocks = 9000 };
+	assert_int_equal(story_verdict(story)->id, VERDICT_HOT_PAGE);
+	assert_null(strstr(story_words(story), "VACUUM FULL"));
+}
+
+STORY_TEST(a_rising_key_below_older_ones_is_read_as_an_insertion_point)
+{
+	hot_index(story, VALUES_RISING);
+	story->crowds[0].position = POSITION_INTERIOR;
+	assert_verdict(story_verdict(story), VERDICT_INDEX_HOT_SPOTS, CONFIRMED, "orders_pkey");
+}
+
 STORY_TEST(pins_on_a_table_that_is_only_read_are_no_queue)
 {
 	hot_index(story, VALUES_RISING);
@@ -339,6 +365,9 @@ int main(void)
 		cmocka_unit_test(a_fixed_block_of_an_ascending_index_is_not_its_edge),
 		cmocka_unit_test(new_blocks_of_a_grouped_key_are_not_its_edge),
 		cmocka_unit_test(consumers_of_a_queue_do_not_convict_its_key),
+		cmocka_unit_test(consumers_can_meet_in_the_table_too),
+		cmocka_unit_test(a_large_table_is_not_told_to_rewrite_itself),
+		cmocka_unit_test(a_rising_key_below_older_ones_is_read_as_an_insertion_point),
 		cmocka_unit_test(pins_on_a_table_that_is_only_read_are_no_queue),
 		cmocka_unit_test(a_parent_row_is_hot_although_the_child_has_an_ascending_key),
 		cmocka_unit_test(a_convoy_through_a_sequence_and_its_index_is_the_indexs),
