@@ -35,14 +35,20 @@ def assert_no_spike_and_no_false_zero(reports, case):
         sessions, rows = waits(report).get(latch.wait), report["rows_inserted_per_s"]
         assert sessions is None or is_near(sessions, latch.sessions)
         assert rows is None or is_near(rows, latch.inserts_per_s)
-    assert any(report["reset"] for report in reports)
 
 
 @pytest.mark.parametrize("name", [marked(path.stem) for path in sorted(CASES.glob("*.toml"))])
 def test_case(serve, watch, name):
     server = serve(name)
     expect = server.case.expect
+    server.events_allowed.clear()
     running = watch(server)
+    if expect.get("steady"):
+        # However slow the machine, there must be something to fall from.
+        running.wait_for_report(lambda report: report["rows_inserted_per_s"], 60)
+    server.events_allowed.set()
+    if expect.get("steady"):
+        running.wait_for_report(lambda report: report["reset"], 60)
     report = wait_for_case(running, server)
     assert set(unavailable(report)) <= set(expect.get("unavailable", []))
     if "most_sessions" in expect:

@@ -57,7 +57,7 @@ class Platform:
 
 
 class StandIn:
-    """Serves a case on loopback inside a `with` block. The case's time starts at the first query.
+    """Serves a case on loopback inside a `with` block. The case's time starts at the first sample.
 
     `encryption` is what the server offers: "optional", "required", "strict", "login-only",
     "none", or "hang-up" for one that closes the connection at PRELOGIN.
@@ -86,6 +86,8 @@ class StandIn:
         self.route = None
         self.thawed = threading.Event()
         self.thawed.set()
+        self.events_allowed = threading.Event()
+        self.events_allowed.set()
 
         # What the server has seen.
         self.sessions = []
@@ -122,13 +124,16 @@ class StandIn:
         return ["-S", f"localhost,{self.port}", "-U", self.user,
                 "--ca-file", str(self.certificate.path), *["-d", "shop"] * self.case.one_database]
 
-    def now(self):
+    def begin(self):
         if self._began is None:
             self._began = time.monotonic()
             threading.Thread(target=self._play_events, daemon=True).start()
-        return time.monotonic() - self._began
+
+    def now(self):
+        return 0 if self._began is None else time.monotonic() - self._began
 
     def _play_events(self):
+        self.events_allowed.wait()
         for event in self.case.events:
             if self._closed.wait(max(0, event["at"] - self.now())):
                 return

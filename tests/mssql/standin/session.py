@@ -120,6 +120,8 @@ class Session:
         self.server.batches.append(text)
         try:
             steps = translate(text, self.version)
+            if "wait_stats" in text:
+                self.server.begin()
             # One instant for the whole batch, as this server is far slower than a real one.
             self.snapshot = Snapshot(self.server.case, copy.copy(self.server.epochs),
                                      self.server.now(), self)
