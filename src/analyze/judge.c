@@ -290,9 +290,10 @@ static struct finding calm(const struct inquiry *inquiry, const struct window *w
 	const struct queue *queue = &inquiry->queues[longest];
 	bool considerable = queue_share(queue) >= rules[longest].min_share &&
 			    queue_length(queue) >= rules[longest].min_sessions;
+	bool undecided = considerable &&
+			 (queue->stood || queue->load >= QUEUE_MIN_SESSIONS * queue->elapsed_s);
 
-	if (considerable && window->covered_s < QUEUE_MIN_S + 1 &&
-	    (queue->stood || queue->load >= QUEUE_MIN_SESSIONS * queue->elapsed_s))
+	if (undecided && window->covered_s < QUEUE_MIN_S + 1)
 		return gate(
 			VERDICT_INSUFFICIENT_DATA,
 			"Sessions have queued, but it is too early to tell whether that lasts.");
@@ -322,9 +323,9 @@ static struct finding calm(const struct inquiry *inquiry, const struct window *w
 		    format_sessions(report->cause_sessions[CAUSE_LOG_FLUSH]).text,
 		    format_sessions(report->cause_sessions[CAUSE_DATA_IO]).text,
 		    format_sessions(report->class_sessions[CLASS_LOCK]).text);
-	if (considerable && queue->stood) {
+	if (undecided) {
 		verdict->headline = "No lasting queue so far";
-		finding_doubt(inquiry, &finding, "watch for a few seconds more.");
+		finding_doubt(inquiry, &finding, "watch for longer.");
 	}
 	/* Even the smallest server has a core, and can then have a queue behind it. */
 	if (report->server.cores <= 0 &&

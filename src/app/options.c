@@ -9,7 +9,6 @@
 #define REPORT_S 10
 #define WARNING_SESSIONS 5
 #define CRITICAL_SESSIONS 20
-#define SQLCMD_PORT "1433"
 #define DIGITS "0123456789"
 #define RECORDING_SUFFIX ".ktop"
 #define LONGEST_S (366 * 86400)
@@ -232,6 +231,23 @@ static const struct engine *engine_of_uri(const char *text)
 	return NULL;
 }
 
+static const struct engine *engine_with(enum client_habits habits)
+{
+	const struct engine *const *engine = engines;
+
+	while (*engine && (*engine)->habits != habits)
+		engine++;
+	return *engine;
+}
+
+static bool reject_engine(const char *id, struct error *err)
+{
+	error_set(err, "--engine must be");
+	for (size_t i = 0; engines[i]; i++)
+		error_set(err, "%s%s %s", err->message, i ? " or" : "", engines[i]->id);
+	return error_set(err, "%s, not \"%s\"", err->message, quotable(id));
+}
+
 static bool reject_uri(struct error *err)
 {
 	error_set(err, "that kind of URI is unknown");
@@ -256,15 +272,14 @@ static bool choose_backend(struct live_options *live, const struct arguments *ar
 		const struct engine *engine;
 	} hints[] = {
 		{ "--engine", id ? engine_find(id) : NULL },
-		{ sqlcmd_flag, sqlcmd_flag ? &engine_mssql : NULL },
+		{ sqlcmd_flag, sqlcmd_flag ? engine_with(HABITS_SQLCMD) : NULL },
 		{ "the URI", of_uri },
 		{ "the conninfo string",
-		  database && !of_uri && strchr(database, '=') ? &engine_postgres : NULL },
+		  database && !of_uri && strchr(database, '=') ? engine_with(HABITS_PSQL) : NULL },
 	};
 
 	if (id && !engine_find(id))
-		return error_set(err, "--engine must be %s or %s, not \"%s\"", engine_postgres.id,
-				 engine_mssql.id, quotable(id));
+		return reject_engine(id, err);
 	if (database && !of_uri && starts_with(database + strcspn(database, ":="), "://"))
 		return reject_uri(err);
 	for (size_t i = 0; i < ARRAY_LEN(hints); i++) {
@@ -279,8 +294,9 @@ static bool choose_backend(struct live_options *live, const struct arguments *ar
 	if (engine && !(live->backend = backend_for(engine)))
 		return error_set(err, "%s means %s, which this keytop was built without", source,
 				 engine->title);
-	if (!engine && same_text(target->port, SQLCMD_PORT))
-		live->backend = backend_for(&engine_mssql);
+	for (size_t i = 0; !engine && backends[i]; i++)
+		if (same_text(target->port, backends[i]->engine->usual_port))
+			live->backend = backends[i];
 	/* Only a bare host name leaves the engine open. */
 	if (!live->backend && (target->port || !target->host || strpbrk(target->host, "/@")))
 		live->backend = backends[0];

@@ -1,10 +1,10 @@
 #include "model/engine.h"
 
-static const struct engine *const engines[] = { &engine_postgres, &engine_mssql };
+const struct engine *const engines[] = { &engine_postgres, &engine_mssql, NULL };
 
 const struct engine *engine_find(const char *id)
 {
-	for (size_t i = 0; i < ARRAY_LEN(engines); i++)
+	for (size_t i = 0; engines[i]; i++)
 		if (same_text(engines[i]->id, id))
 			return engines[i];
 	return NULL;

@@ -5,9 +5,17 @@
 #include "model/waits.h"
 #include "util/buffer.h"
 
+/* The program whose flags and connection strings an engine's users know. */
+enum client_habits {
+	HABITS_PSQL,
+	HABITS_SQLCMD
+};
+
 struct engine {
 	const char *id;	   /* in JSON, recordings and --engine */
 	const char *title; /* for people */
+	enum client_habits habits;
+	const char *usual_port;
 	const struct wait_table *waits;
 	bool counts_index_inserts; /* else they are estimated from the table's counters */
 	/* Append text as SQL, in a form that stays one inert token when pasted. */
@@ -17,6 +25,8 @@ struct engine {
 
 /* Both exist whichever client libraries were built in, so that any recording can be replayed. */
 extern const struct engine engine_postgres, engine_mssql;
+
+extern const struct engine *const engines[]; /* ends with NULL */
 
 /* NULL if there is none by that id. */
 const struct engine *engine_find(const char *id);

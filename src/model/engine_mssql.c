@@ -67,6 +67,8 @@ static void quote_string(struct buffer *out, const char *text)
 const struct engine engine_mssql = {
 	.id = "mssql",
 	.title = "SQL Server",
+	.habits = HABITS_SQLCMD,
+	.usual_port = "1433",
 	.waits = &waits_mssql,
 	.counts_index_inserts = true,
 	.quote_name = quote_name,

@@ -91,6 +91,8 @@ static void quote_string(struct buffer *out, const char *text)
 const struct engine engine_postgres = {
 	.id = "postgresql",
 	.title = "PostgreSQL",
+	.habits = HABITS_PSQL,
+	.usual_port = "5432",
 	.waits = &waits_postgres,
 	.quote_name = quote_name,
 	.quote_string = quote_string,
