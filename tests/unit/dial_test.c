@@ -4,7 +4,7 @@
 
 #define SILENT ((enum open_status)(OPEN_FAILED + 1))
 
-static const struct engine engines[] = { { .title = "First" }, { .title = "Second" } };
+static const struct engine made_up[] = { { .title = "First" }, { .title = "Second" } };
 
 /* Attempts that were abandoned may still be running when the next test begins. */
 static struct {
@@ -39,8 +39,8 @@ static enum open_status open_second(const struct target *target, const struct wa
 	return open_fake(1, target, stop, deadline_us, conn, err);
 }
 
-static const struct backend first = { .engine = &engines[0], .open = open_first };
-static const struct backend second = { .engine = &engines[1], .open = open_second };
+static const struct backend first = { .engine = &made_up[0], .open = open_first };
+static const struct backend second = { .engine = &made_up[1], .open = open_second };
 
 static enum open_status race(enum open_status first_answer, enum open_status second_answer,
 			     struct live_options *options, struct error *err)
