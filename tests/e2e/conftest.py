@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from diagnosis import diagnose, load_parameters
+from diagnosis import ONLY_THOROUGH, diagnose, load_parameters
 from lab import Cluster
 from lab.janitor import Janitor
 from program import Keytop
@@ -88,6 +88,8 @@ def thorough():
 def diagnosis(request, template, thorough):
     """What keytop made of a load. Each load runs once, for all the tests that take this."""
     load = request.param
+    if load.name in ONLY_THOROUGH and not thorough:
+        pytest.skip(f"{', '.join(ONLY_THOROUGH)} need KEYTOP_THOROUGH=1")
     if template.version < load.min_version:
         pytest.skip(f"{load.name} needs PostgreSQL {load.min_version}")
     with Cluster(template=template) as cluster:

@@ -29,6 +29,10 @@ QUICK_BARE = ("serial", "foreign-key-parent", "sequence-beside-inserts", "tenant
 # Between them these use every probe, and the wait names that changed.
 ON_EVERY_VERSION = ("serial", "durable-commits", "hot-row", "forgotten-transaction",
                     "absent-standby")
+# With few cores, the scheduler decides whether the first two form their queue. The others take a
+# path through the rules that another load takes too.
+ONLY_THOROUGH = ("serial-single-rows", "queue-consumers", "cold-reads", "rewritten-table",
+                 "uuid-v7")
 UNDER_SANITIZERS = ("quoted-names", "forgotten-transaction", "absent-standby")
 
 
