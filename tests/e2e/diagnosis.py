@@ -31,8 +31,7 @@ ON_EVERY_VERSION = ("serial", "durable-commits", "hot-row", "forgotten-transacti
                     "absent-standby")
 # With few cores, the scheduler decides whether the first two form their queue. The others take a
 # path through the rules that another load takes too.
-ONLY_THOROUGH = ("serial-single-rows", "queue-consumers", "cold-reads", "rewritten-table",
-                 "uuid-v7")
+ONLY_THOROUGH = ("serial-single-rows", "queue-consumers", "cold-reads", "rewritten-table")
 UNDER_SANITIZERS = ("quoted-names", "forgotten-transaction", "absent-standby")
 
 
