@@ -258,7 +258,8 @@ void advise(const struct inquiry *inquiry, struct finding *finding)
 
 	if (subject && subject->object->kind != OBJECT_UNKNOWN) {
 		counsel.object = subject->object;
-		counsel.table = subject->table;
+		counsel.table = subject_overflow_of(subject) ? subject_overflow_of(subject)
+							     : subject->table;
 		counsel.column = key_shape_of(subject->object).column;
 	}
 	for (size_t i = 0; i < ARRAY_LEN(tables); i++)

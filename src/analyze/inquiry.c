@@ -243,6 +243,10 @@ void finding_conclude(const struct inquiry *inquiry, struct finding *finding, en
 		verdict->database = subject->object->database;
 		verdict->object = subject->name;
 	}
+	if (subject && subject_overflow_of(subject))
+		verdict->summary =
+			arena_printf(inquiry->arena, "%s It holds the long values of %s.",
+				     verdict->summary, subject_overflow_of(subject));
 }
 
 void finding_doubt(const struct inquiry *inquiry, struct finding *finding, const char *format, ...)

@@ -8,6 +8,8 @@
 #define SUSPECT_SHARE 0.4
 /* So few pages that busy sessions cannot help meeting on them. */
 #define SMALL_TABLE_PAGES 16
+/* Drawn this often for each row written, a sequence is held for longer than any leaf. */
+#define HEAVY_DRAWS_PER_ROW 30
 
 struct suspect {
 	const struct subject *subject;
@@ -72,17 +74,21 @@ static struct lineup line_up(const struct inquiry *inquiry)
 	const struct subject *sequence = NULL;
 	struct lineup lineup = { 0 };
 	bool writes = false;
+	double rows_per_s = 0;
 
 	for (size_t i = 0; enough > 0 && i < inquiry->subjects->count; i++) {
 		const struct subject *subject = inquiry->subjects->items[i];
 		const double *touches = subject->touches[CAUSE_PAGE];
 		bool written = touches[TOUCH_WRITE] >= enough;
 
-		if (subject->object->kind == OBJECT_SEQUENCE && written)
+		if (subject->object->kind == OBJECT_SEQUENCE && written &&
+		    !(sequence && sequence->per_s[USAGE_SCANS] > subject->per_s[USAGE_SCANS]))
 			sequence = subject;
 		if (subject->object->kind != OBJECT_TABLE)
 			continue;
 		writes |= written;
+		if (written)
+			rows_per_s += subject->per_s[USAGE_INSERTS] + subject->per_s[USAGE_UPDATES];
 		if (written && inquiry_deed_on(inquiry, CAUSE_PAGE, subject) == DEED_INSERT)
 			suspect_indexes(inquiry, &lineup, subject);
 		else if (written)
@@ -92,6 +98,11 @@ static struct lineup line_up(const struct inquiry *inquiry)
 		/* A foreign key is checked after the indexes, so these waiters are past them. */
 		else if (touches[TOUCH_LOCK_ROWS] >= enough)
 			add_suspect(inquiry, &lineup, subject, PAGES_SHARED_ROWS);
+	}
+	if (sequence && rows_per_s > 0 &&
+	    sequence->per_s[USAGE_SCANS] > rows_per_s * HEAVY_DRAWS_PER_ROW) {
+		lineup.count = 0;
+		writes = false;
 	}
 	/* A row holds an index's leaf far longer than its sequence, so that comes last. */
 	if (sequence && !writes && lineup.count == 0)

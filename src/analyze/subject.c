@@ -149,6 +149,16 @@ const struct subject *subjects_table_of(const struct subjects *subjects,
 	return table ? map_find(&subjects->by_family, subject->object->database, table) : NULL;
 }
 
+const char *subject_overflow_of(const struct subject *subject)
+{
+	const struct object *object = subject->object;
+
+	return object->kind == OBJECT_TABLE && object->system &&
+			       !same_text(object->table, object->name)
+		       ? object->table
+		       : NULL;
+}
+
 bool subject_is_on(const struct subject *subject, const struct subject *table)
 {
 	return same_text(subject->object->database, table->object->database) &&

@@ -49,6 +49,9 @@ struct subjects subjects_gather(const struct window *window, struct arena *arena
 const struct subject *subjects_table_of(const struct subjects *subjects,
 					const struct subject *subject);
 
+/* The table whose long values it stores, or NULL. */
+const char *subject_overflow_of(const struct subject *subject);
+
 /* Whether it is that table, or an index or a sequence of it. */
 bool subject_is_on(const struct subject *subject, const struct subject *table);
 

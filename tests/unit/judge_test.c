@@ -245,6 +245,19 @@ STORY_TEST(a_bulk_load_whose_reads_are_not_counted_yet_is_inferred)
 	assert_verdict(story_verdict(story), VERDICT_DATA_IO, CONFIDENCE_LIKELY, "source");
 }
 
+STORY_TEST(a_store_of_long_values_is_traced_to_its_table)
+{
+	struct object *toast = story_object(story, "pg_toast_1", OBJECT_TABLE);
+
+	toast->system = true;
+	toast->table = "posts";
+	story_queue(story, 0, "Lock:extend", 20);
+	story->touches[0] =
+		(struct touch){ "Lock:extend", "shop", "pg_toast_1", TOUCH_AWAITED, 20 };
+	assert_contains(story_verdict(story)->summary, "long values of posts");
+	assert_contains(story_words(story), "Split posts");
+}
+
 STORY_TEST(a_short_incident_is_found_in_a_long_window)
 {
 	story_run(story, 100);
@@ -288,6 +301,7 @@ int main(void)
 		cmocka_unit_test(uuidv7_is_not_offered_where_it_does_not_exist),
 		cmocka_unit_test(lookups_that_read_a_random_index_do_not),
 		cmocka_unit_test(a_bulk_load_whose_reads_are_not_counted_yet_is_inferred),
+		cmocka_unit_test(a_store_of_long_values_is_traced_to_its_table),
 		cmocka_unit_test(a_short_incident_is_found_in_a_long_window),
 		cmocka_unit_test(a_queue_that_has_just_begun_is_not_confirmed_as_health),
 	};

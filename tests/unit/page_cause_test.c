@@ -305,6 +305,14 @@ STORY_TEST(without_looks_the_only_suspect_is_likely)
 	assert_verdict(story_verdict(story), VERDICT_RIGHTMOST_LEAF, LIKELY, "orders_at");
 }
 
+STORY_TEST(without_looks_a_sequence_drawn_far_more_than_rows_is_the_suspect)
+{
+	hot_sequence(story, 0, 0, 1000);
+	story->crowds[0].object = story->crowds[1].object = NULL;
+	story->touches[1] = (struct touch){ PAGE_WAIT, "shop", "ticket", TOUCH_WRITE, 30 };
+	assert_verdict(story_verdict(story), VERDICT_HOT_SEQUENCE, LIKELY, "ticket");
+}
+
 STORY_TEST(without_looks_two_suspects_convict_neither)
 {
 	queue(story, INSERT);
@@ -380,6 +388,7 @@ int main(void)
 		cmocka_unit_test(a_secondary_index_is_not_told_to_partition),
 		cmocka_unit_test(looks_that_find_no_crowd_clear_the_ascending_key),
 		cmocka_unit_test(without_looks_the_only_suspect_is_likely),
+		cmocka_unit_test(without_looks_a_sequence_drawn_far_more_than_rows_is_the_suspect),
 		cmocka_unit_test(without_looks_two_suspects_convict_neither),
 		cmocka_unit_test(without_looks_updates_do_not_convict_an_ascending_key),
 		cmocka_unit_test(key_shapes_follow_the_catalog),
