@@ -7,6 +7,9 @@
 #define CALM_SURVEY_SHARE 0.002
 #define ROSTER_SESSIONS 0.5
 
+/* An overdraft of this many seconds' budget halves the plan, which is as far as it is cut. */
+#define DEEP_OVERDRAFT_US (3 * SECOND_US)
+
 #define BURST_RUNS 3
 #define BURST_US (5 * SECOND_US)
 #define BURST_GAP_US (8 * SECOND_US)
@@ -99,11 +102,24 @@ void pacer_plan(struct pacer *pacer, const struct pulse *pulse, bool changed, bo
 	}
 }
 
+/* A probe with a small share would take minutes to make up for one slow run, so all of them do. */
+static void book(struct pacer *pacer, int64_t started_us, int64_t cost_us)
+{
+	double earned_us = (double)MAX(started_us - pacer->booked_us, 0) * pacer->budget * HEADROOM;
+	/* Nothing is saved up but the price of the next look at pages. */
+	double most_saved_us = pacer->probes[PROBE_PAGES].cost_us;
+
+	pacer->overdraft_us =
+		MAX(pacer->overdraft_us - earned_us, -most_saved_us) + (double)cost_us;
+	pacer->booked_us = MAX(pacer->booked_us, started_us);
+}
+
 void pacer_ran(struct pacer *pacer, enum probe_kind kind, enum probe_status status,
 	       int64_t started_us, int64_t cost_us)
 {
 	struct pace *pace = &pacer->probes[kind];
 
+	book(pacer, started_us, pace->bursting || !pace->runs ? 0 : cost_us);
 	/* The first run pays for cold caches, so the second replaces it in the average. */
 	pace->cost_us += ((double)cost_us - pace->cost_us) / MAX(pace->runs, 1);
 	pace->runs = MIN(pace->runs + 1, habits[kind].memory);
@@ -143,10 +159,12 @@ void pacer_hurry(struct pacer *pacer, enum probe_kind kind)
  */
 static double fair_share(const struct pacer *pacer)
 {
+	double depth = pacer->overdraft_us / (pacer->budget * DEEP_OVERDRAFT_US);
+	double planned = pacer->budget * HEADROOM / (1 + MIN(MAX(depth, 0), 1));
 	double share = 0;
 
 	for (int round = 0; round < PROBE_KIND_COUNT; round++) {
-		double left = pacer->budget * HEADROOM, weights = 0;
+		double left = planned, weights = 0;
 
 		for (int kind = 0; kind < PROBE_KIND_COUNT; kind++) {
 			const struct pace *pace = &pacer->probes[kind];

@@ -27,6 +27,8 @@ struct pace {
 struct pacer {
 	double rate_hz, budget;
 	struct pace probes[PROBE_KIND_COUNT];
+	double overdraft_us; /* spent beyond the plan, outside bursts, up to booked_us */
+	int64_t booked_us;
 };
 
 /* Call it after each sample; changed is what pulse_add() returned. */

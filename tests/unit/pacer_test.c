@@ -101,6 +101,16 @@ TEST(a_page_queue_gets_three_looks_at_once_whatever_they_cost)
 	assert_int_equal(play.runs[PROBE_PAGES], 2);
 }
 
+TEST(one_stalled_probe_is_paid_for_within_the_minute)
+{
+	struct play play = play_new(2, 60);
+
+	play_for(&play, 30, PAGE_WAIT, 30);
+	pacer_ran(&play.pacer, PROBE_SURVEY, PROBE_OK, play.now_us, SECOND_US);
+	play_for(&play, 60, PAGE_WAIT, 30);
+	assert_true(play.share > BUDGET / 3 && play.share + 1.0 / 60 <= BUDGET);
+}
+
 TEST(a_lasting_incident_stays_within_the_budget_and_starves_no_probe)
 {
 	static const double costs[][2] = { { 1, 15 }, { 1, 800 }, { 5, 400 }, { 30, 100 } };
@@ -159,6 +169,7 @@ int main(void)
 		cmocka_unit_test(a_calm_server_is_sampled_slowly_and_its_pages_are_left_alone),
 		cmocka_unit_test(a_queue_brings_the_full_rate_and_its_end_takes_it_away),
 		cmocka_unit_test(a_page_queue_gets_three_looks_at_once_whatever_they_cost),
+		cmocka_unit_test(one_stalled_probe_is_paid_for_within_the_minute),
 		cmocka_unit_test(a_lasting_incident_stays_within_the_budget_and_starves_no_probe),
 		cmocka_unit_test(a_load_that_flaps_gains_half_a_budget_at_most),
 		cmocka_unit_test(a_probe_that_fails_or_hangs_is_tried_ever_more_rarely),
